@@ -1,0 +1,78 @@
+//! The POP efficiencies and DVM's coefficient.
+
+use serde::Serialize;
+
+use crate::run::{Band, BandTimes, Kind, Run};
+
+/// How well processors were used, as fractions. What a run cannot give is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Efficiency {
+    /// The mean useful time over the elapsed time: the product of the next two.
+    pub parallel: Option<f64>,
+    /// The mean useful time over the longest.
+    pub load_balance: Option<f64>,
+    /// The longest useful time over the elapsed time.
+    pub communication: Option<f64>,
+    /// Productive time (compute, system and I/O) over all time.
+    pub dvm: Option<f64>,
+}
+
+impl Efficiency {
+    /// From the `bands` of each processor of `run`. It covers the CPU threads, or else the GPUs.
+    pub fn of(run: &Run, bands: &[BandTimes]) -> Self {
+        if run.is_counters_only() {
+            return Self::default();
+        }
+        let class = |kind: Kind| kind.max(Kind::Worker);
+        let leading = run.processors().iter().map(|processor| class(processor.kind())).min();
+        let each = bands.iter().zip(run.processors());
+        Self::over(each.filter(|(_, processor)| Some(class(processor.kind())) == leading).map(|(bands, _)| bands))
+    }
+
+    /// Each figure with its name for people.
+    pub fn named(&self) -> [(&'static str, Option<f64>); 4] {
+        [
+            ("parallel", self.parallel),
+            ("load balance", self.load_balance),
+            ("communication", self.communication),
+            ("DVM", self.dvm),
+        ]
+    }
+
+    fn over<'a>(bands: impl Iterator<Item = &'a BandTimes>) -> Self {
+        let (mut useful, mut longest, mut productive, mut total, mut count) = (0.0, 0.0_f64, 0.0, 0.0, 0.0);
+        for times in bands {
+            let own = times[Band::Compute] as f64 + times[Band::Duplicated] as f64;
+            useful += own;
+            longest = longest.max(own);
+            productive += times.work() as f64 - times[Band::Duplicated] as f64;
+            total += times.total() as f64;
+            count += 1.0;
+        }
+        let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
+        Self {
+            parallel: ratio(useful, total),
+            load_balance: ratio(useful, longest * count),
+            communication: ratio(longest * count, total),
+            dvm: ratio(productive, total),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_processors_by_hand() {
+        let times = |compute, io, wait| {
+            let mut times = BandTimes::default();
+            (times[Band::Compute], times[Band::Io], times[Band::Wait]) = (compute, io, wait);
+            times
+        };
+        let expected =
+            Efficiency { parallel: Some(0.6), load_balance: Some(0.75), communication: Some(0.8), dvm: Some(0.65) };
+        assert_eq!(Efficiency::over([times(8, 0, 2), times(4, 1, 5)].iter()), expected);
+        assert_eq!(Efficiency::over([times(0, 0, 0)].iter()), Efficiency::default());
+    }
+}

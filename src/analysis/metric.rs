@@ -1,0 +1,176 @@
+//! Metrics: one number for each processor over a window. Views, panels and exports share them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rayon::prelude::*;
+
+use crate::run::text::{percent, prefixed, serde_as_text, shortened, significant};
+use crate::run::{Band, BandTimes, Direction, Error, Result, Run, TimeRange};
+
+/// Below this many processors, handing work to another thread costs more than it saves.
+const LEAST_PER_THREAD: usize = 2048;
+
+/// What a metric's numbers count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// A fraction of the window.
+    Share,
+    /// Bytes.
+    Bytes,
+    /// Things, or a counter's own unit.
+    Plain,
+}
+
+impl Unit {
+    /// `value` for people.
+    pub fn show(self, value: f64) -> String {
+        match self {
+            Self::Share => percent(value),
+            Self::Bytes => prefixed(value, "B"),
+            Self::Plain if value.abs() < 1e4 => significant(value, 4),
+            Self::Plain => prefixed(value, ""),
+        }
+    }
+}
+
+/// Something that can be measured on every processor.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Metric {
+    /// The share of the window in all bands that are work.
+    Work,
+    /// The share of the window in one band.
+    Band(Band),
+    /// A number of messages.
+    Messages(Direction),
+    /// The bytes in those messages.
+    Bytes(Direction),
+    /// The mean of the counter with this name.
+    Counter(String),
+    /// The number of the processor's rank.
+    Rank,
+}
+
+impl Metric {
+    fn built_in() -> impl Iterator<Item = Self> {
+        let both = [Direction::Sent, Direction::Received];
+        let bands = [Self::Work].into_iter().chain(Band::ALL.map(Self::Band));
+        bands.chain(both.map(Self::Messages)).chain(both.map(Self::Bytes)).chain([Self::Rank])
+    }
+
+    /// The metrics that `run` has data for.
+    pub fn available(run: &Run) -> Vec<Self> {
+        let catalog = run.catalog();
+        let has_data = |metric: &Self| match metric {
+            Self::Work => !run.is_counters_only(),
+            Self::Band(band) => !run.is_counters_only() && run.processors().iter().any(|p| p.totals[*band] > 0),
+            Self::Messages(_) => catalog.messages.count > 0,
+            Self::Bytes(_) => catalog.has_message_sizes,
+            Self::Counter(_) | Self::Rank => true,
+        };
+        let mut on_processors = vec![false; catalog.counters.len()];
+        for series in &catalog.series {
+            on_processors[series.counter as usize] |= series.processor.is_some();
+        }
+        let counters = catalog.counters.iter().zip(on_processors).filter(|&(_, shown)| shown);
+        Self::built_in().filter(has_data).chain(counters.map(|(name, _)| Self::Counter(name.clone()))).collect()
+    }
+
+    /// What its numbers count.
+    pub fn unit(&self) -> Unit {
+        match self {
+            Self::Work | Self::Band(_) => Unit::Share,
+            Self::Bytes(_) => Unit::Bytes,
+            Self::Messages(_) | Self::Counter(_) | Self::Rank => Unit::Plain,
+        }
+    }
+
+    /// Its name on an axis or in a menu.
+    pub fn title(&self) -> String {
+        match self {
+            Self::Counter(name) => shortened(name, 32),
+            other => other.to_string().replace('-', " "),
+        }
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let way = |direction| if direction == Direction::Sent { "sent" } else { "received" };
+        match self {
+            Self::Work => f.write_str("work"),
+            Self::Band(band) => f.write_str(band.name()),
+            Self::Messages(direction) => write!(f, "messages-{}", way(*direction)),
+            Self::Bytes(direction) => write!(f, "bytes-{}", way(*direction)),
+            Self::Counter(name) => write!(f, "counter:{name}"),
+            Self::Rank => f.write_str("rank"),
+        }
+    }
+}
+
+impl FromStr for Metric {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let counter = text.strip_prefix("counter:").map(|name| Self::Counter(name.to_owned()));
+        let wanted = text.trim().to_lowercase().replace([' ', '_'], "-");
+        counter.or_else(|| Self::built_in().find(|metric| metric.to_string() == wanted)).ok_or_else(|| {
+            let known: Vec<_> = Self::built_in().map(|metric| metric.to_string()).collect();
+            format!("{text:?} is not a metric: choose {} or counter:NAME", known.join(", "))
+        })
+    }
+}
+
+serde_as_text!(Metric);
+
+/// Every processor of a run over one window.
+pub struct Sample<'a> {
+    /// The run.
+    pub run: &'a Run,
+    /// The window.
+    pub window: TimeRange,
+    /// How each processor spent it.
+    pub bands: Vec<BandTimes>,
+}
+
+fn per_processor<T: Send>(run: &Run, query: impl Fn(u32) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+    run.processor_ids().into_par_iter().with_min_len(LEAST_PER_THREAD).map(query).collect()
+}
+
+impl<'a> Sample<'a> {
+    /// Measures `window`. The cost does not depend on the number of events.
+    pub fn take(run: &'a Run, window: TimeRange) -> Result<Self> {
+        let bands = per_processor(run, |processor| run.band_times(processor, window))?;
+        Ok(Self { run, window, bands })
+    }
+
+    /// The value of `metric` on each processor.
+    pub fn values(&self, metric: &Metric) -> Result<Vec<f64>> {
+        let Self { run, window, .. } = *self;
+        let shares = |part: &dyn Fn(&BandTimes) -> i64| {
+            Ok(self.bands.iter().map(|times| part(times) as f64 / times.total().max(1) as f64).collect())
+        };
+        match metric {
+            Metric::Work => shares(&BandTimes::work),
+            Metric::Band(band) => shares(&|times| times[*band]),
+            Metric::Messages(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.count as f64)),
+            Metric::Bytes(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.bytes as f64)),
+            Metric::Counter(name) => self.counter_means(name),
+            Metric::Rank => Ok(run.processors().iter().map(|processor| processor.rank.into()).collect()),
+        }
+    }
+
+    fn counter_means(&self, name: &str) -> Result<Vec<f64>> {
+        let catalog = self.run.catalog();
+        let counter = catalog.counters.iter().position(|known| known == name);
+        let counter = counter.ok_or_else(|| Error::Invalid(format!("the run has no counter {name:?}")))?;
+        let mut means = vec![0.0; self.bands.len()];
+        for (index, series) in (0..).zip(&catalog.series).filter(|(_, series)| series.counter as usize == counter) {
+            if let Some(processor) = series.processor {
+                means[processor as usize] += self.run.counter_mean(index, self.window)?;
+            }
+        }
+        // Sums of values near the largest float have no place on any scale.
+        Ok(means.into_iter().map(|mean| if mean.abs() < 1e300 { mean } else { 0.0 }).collect())
+    }
+}

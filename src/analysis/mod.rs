@@ -1,0 +1,15 @@
+//! What follows from a run: metrics over a window, efficiency, outliers and the summary.
+
+mod efficiency;
+mod metric;
+mod outliers;
+mod overview;
+mod regions;
+mod summary;
+
+pub use efficiency::Efficiency;
+pub use metric::{Metric, Sample, Unit};
+pub use outliers::Standing;
+pub use overview::Overview;
+pub use regions::{RegionTime, region_times};
+pub use summary::Summary;

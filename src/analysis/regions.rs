@@ -1,0 +1,126 @@
+//! Calls and time by region.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::run::{Catalog, Result, Run, TimeRange};
+
+/// What one region cost, summed over processors.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RegionTime {
+    /// The region.
+    pub name: String,
+    /// The visits that begin in the window or last into it.
+    pub calls: u64,
+    /// Its time with that of its callees. Time inside a recursive call counts once.
+    pub inclusive_s: f64,
+    /// Its time without that of its callees.
+    pub exclusive_s: f64,
+}
+
+/// Sums over a million processors outgrow 64 bits of nanoseconds within hours.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    calls: u64,
+    exclusive: i128,
+    inclusive: i128,
+}
+
+/// The regions that `processors` visit in `window`, longest first. The whole run comes from the
+/// stored profile, and any other window from its spans.
+pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Result<Vec<RegionTime>> {
+    let catalog = run.catalog();
+    let mut intervals = vec![Tally::default(); catalog.intervals.len()];
+    for processor in processors {
+        if window == run.whole() || !catalog.has_timeline {
+            for entry in run.profile(processor)? {
+                intervals[entry.interval as usize].calls += entry.calls;
+                intervals[entry.interval as usize].exclusive += i128::from(entry.exclusive);
+            }
+            continue;
+        }
+        for span in run.spans(processor, window)? {
+            let time = i128::from(window.clip(TimeRange::new(span.start, span.end)).length());
+            intervals[span.interval as usize].calls += 1;
+            intervals[span.interval as usize].exclusive += time;
+            if let Some(parent) = catalog.intervals[span.interval as usize].parent {
+                intervals[parent as usize].exclusive -= time;
+            }
+        }
+    }
+    let visited = by_region(catalog, intervals).into_iter().zip(&catalog.regions).filter(|(tally, _)| tally.calls > 0);
+    let mut regions: Vec<_> = visited
+        .map(|(tally, name)| RegionTime {
+            name: name.clone(),
+            calls: tally.calls,
+            inclusive_s: tally.inclusive as f64 / 1e9,
+            exclusive_s: tally.exclusive as f64 / 1e9,
+        })
+        .collect();
+    regions.sort_by(|a, b| b.inclusive_s.total_cmp(&a.inclusive_s).then_with(|| a.name.cmp(&b.name)));
+    Ok(regions)
+}
+
+fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
+    let mut children = vec![Vec::new(); intervals.len()];
+    let mut pending = Vec::new();
+    for (index, interval) in catalog.intervals.iter().enumerate().rev() {
+        intervals[index].inclusive += intervals[index].exclusive;
+        if let Some(parent) = interval.parent {
+            intervals[parent as usize].inclusive += intervals[index].inclusive;
+            children[parent as usize].push((index, true));
+        } else {
+            pending.push((index, true));
+        }
+    }
+    // A walk down the tree, counting how often each region is open above the present interval.
+    let mut regions = vec![Tally::default(); catalog.regions.len()];
+    let mut open = vec![0_u32; regions.len()];
+    while let Some((index, entering)) = pending.pop() {
+        let region = catalog.intervals[index].region as usize;
+        if !entering {
+            open[region] -= 1;
+            continue;
+        }
+        regions[region].calls += intervals[index].calls;
+        regions[region].exclusive += intervals[index].exclusive;
+        if open[region] == 0 {
+            regions[region].inclusive += intervals[index].inclusive;
+        }
+        open[region] += 1;
+        pending.push((index, false));
+        pending.append(&mut children[index]);
+    }
+    regions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::run::builder::{Builder, Lane};
+    use crate::run::{BandRules, Progress};
+
+    #[test]
+    fn recursion_counts_once_in_any_window() {
+        const S: i64 = 1_000_000_000;
+        let mut builder = Builder::new("test", BandRules::default());
+        let lane = builder.add_lane(Lane::default());
+        let track = builder.add_track(lane);
+        for (second, name) in [(0, "f"), (1, "g"), (3, "f")] {
+            let region = builder.region(name);
+            builder.enter(track, second * S, region, 0);
+        }
+        for second in [6, 7, 10] {
+            builder.leave(track, second * S, 0);
+        }
+        let run = builder.into_run(None, &Progress::default()).unwrap();
+        let times = |from, to| {
+            let regions = region_times(&run, 0..1, TimeRange::new(from * S, to * S)).unwrap();
+            regions.iter().map(|r| (r.calls, r.inclusive_s, r.exclusive_s)).collect::<Vec<_>>()
+        };
+        assert_eq!(times(0, 10), [(2, 10.0, 7.0), (1, 6.0, 3.0)]);
+        assert_eq!(times(2, 8), [(2, 6.0, 4.0), (1, 5.0, 2.0)]);
+        assert_eq!(times(7, 9), [(1, 2.0, 2.0)]);
+    }
+}

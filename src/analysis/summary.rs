@@ -1,0 +1,108 @@
+//! What a run is and how efficient it was. Its fields are those of `summary --json`.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Efficiency, RegionTime, Sample, region_times};
+use crate::run::time::seconds;
+use crate::run::{Band, Direction, GridSource, Repair, Result, Run, TimeRange, Traffic};
+
+/// The point-to-point messages sent in a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Messages {
+    /// How many there are.
+    pub count: u64,
+    /// Their size, if the trace says.
+    pub bytes: Option<u64>,
+}
+
+/// A run, or a window of it, in numbers.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Summary {
+    /// The format of the trace, or `simulated`.
+    pub format: String,
+    /// The length of the window.
+    pub duration_s: f64,
+    /// Its start.
+    pub from_s: f64,
+    /// Its end.
+    pub to_s: f64,
+    /// The number of processors.
+    pub processors: u32,
+    /// The number of ranks, which is lower if they have threads.
+    pub ranks: u32,
+    /// The spans that begin in the window or last into it.
+    pub spans: u64,
+    /// The sizes of the grid's axes.
+    pub grid: Vec<u32>,
+    /// How the grid became known.
+    pub grid_source: GridSource,
+    /// Point-to-point messages.
+    pub messages: Messages,
+    /// Calls of collective operations, summed over processors.
+    pub collectives: u64,
+    /// Instants with a name.
+    pub events: u64,
+    /// The names of the counters.
+    pub counters: Vec<String>,
+    /// The time in each band, summed over processors. Counters alone do not tell it.
+    pub bands_s: BTreeMap<Band, Option<f64>>,
+    /// How well the processors were used.
+    pub efficiency: Efficiency,
+    /// Calls and time by region, longest first.
+    pub regions: Vec<RegionTime>,
+    /// What was wrong with the trace.
+    pub repairs: Vec<Repair>,
+}
+
+impl Summary {
+    /// Sums up `window`. For the whole run it reads no span.
+    pub fn of(run: &Run, window: TimeRange) -> Result<Self> {
+        let catalog = run.catalog();
+        let sample = Sample::take(run, window)?;
+        let regions = region_times(run, run.processor_ids(), window)?;
+        let (sent, collectives, events) = counts(run, window)?;
+        let band_time = |band: Band| {
+            let sum: i128 = sample.bands.iter().map(|times| i128::from(times[band])).sum();
+            (band, (!run.is_counters_only()).then_some(sum as f64 / 1e9))
+        };
+        Ok(Self {
+            format: catalog.format.clone(),
+            duration_s: seconds(window.length()),
+            from_s: seconds(window.from),
+            to_s: seconds(window.to),
+            processors: run.processor_ids().end,
+            ranks: run.ranks(),
+            spans: if catalog.has_timeline { regions.iter().map(|region| region.calls).sum() } else { 0 },
+            grid: run.grid().sizes().to_vec(),
+            grid_source: catalog.grid.source,
+            messages: Messages {
+                count: sent.count,
+                bytes: (catalog.has_message_sizes || sent.count == 0).then_some(sent.bytes),
+            },
+            collectives,
+            events,
+            counters: catalog.counters.clone(),
+            bands_s: Band::ALL.map(band_time).into(),
+            efficiency: Efficiency::of(run, &sample.bands),
+            regions,
+            repairs: catalog.repairs.clone(),
+        })
+    }
+}
+
+/// The messages, collective calls and events in `window`.
+fn counts(run: &Run, window: TimeRange) -> Result<(Traffic, u64, u64)> {
+    let catalog = run.catalog();
+    if window == run.whole() {
+        return Ok((catalog.messages, catalog.collectives, catalog.events));
+    }
+    let (mut sent, mut collectives, mut events) = (Traffic::default(), 0, run.events(None, window)?.count());
+    for processor in run.processor_ids() {
+        sent += run.traffic(processor, Direction::Sent, window)?;
+        collectives += run.collectives(processor, window)?.count();
+        events += run.events(Some(processor), window)?.count();
+    }
+    Ok((sent, collectives as u64, events as u64))
+}

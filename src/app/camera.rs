@@ -1,0 +1,72 @@
+//! The camera entity, which glides after the scene's camera.
+
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::prelude::*;
+use bevy::render::view::NoIndirectDrawing;
+
+use super::pace::Pace;
+use super::{Screen, Shown, Step};
+use crate::scene::{Placed, Pose};
+use crate::views::palette;
+
+/// How quickly the camera follows the hand, and how quickly it flies by itself, per second.
+const FOLLOWING: f32 = 22.0;
+const FLYING: f32 = 5.0;
+
+#[derive(Component)]
+pub(super) struct Eye {
+    /// Where the camera is now.
+    pub pose: Pose,
+    rate: f32,
+    /// The seconds for which it has swayed around home, as it does in the demo until it is touched.
+    pub sway: Option<f32>,
+}
+
+impl Eye {
+    /// A camera that is already at `pose`.
+    pub fn bundle(pose: Pose, msaa: Msaa) -> impl Bundle {
+        let [red, green, blue, _] = palette::BACKGROUND.0;
+        let camera = Camera { clear_color: Color::srgb_u8(red, green, blue).into(), ..default() };
+        // No tone mapping, so that colours stay those of the legend.
+        let plain = (Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing);
+        (Self { pose, rate: FLYING, sway: None }, Camera3d::default(), camera, msaa, plain)
+    }
+
+    /// Moves the scene's camera by hand. A flight that is under way stops where it is.
+    pub fn steer(&mut self, shown: &mut Shown, movement: impl FnOnce(Pose) -> Pose) {
+        let from = shown.scene.camera.filter(|_| self.rate > FLYING).unwrap_or(self.pose);
+        shown.scene.camera = Some(movement(from));
+        (self.rate, self.sway) = (FOLLOWING, None);
+    }
+
+    /// Flies to `goal`, or home.
+    pub fn fly_to(&mut self, shown: &mut Shown, goal: Option<Pose>) {
+        shown.scene.camera = goal;
+        (self.rate, self.sway) = (FLYING, None);
+    }
+
+    /// Starts far out, so that a new run is met with an approach.
+    pub fn arrive(&mut self, goal: Pose, sways: bool) {
+        let pose = Pose { yaw: goal.yaw + 24.0, pitch: goal.pitch * 0.6, span: goal.span * 1.5, ..goal };
+        *self = Self { pose, rate: FLYING, sway: sways.then_some(0.0) };
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Last, glide.in_set(Step::Move));
+}
+
+fn glide(mut eye: Single<&mut Eye>, shown: If<Res<Shown>>, screen: Res<Screen>, mut pace: ResMut<Pace>) {
+    let (scene, run) = (&shown.scene, &shown.subject.run);
+    let mut goal = scene.pose(run, &screen.viewport);
+    if let Some(seconds) = eye.sway.as_mut().filter(|_| scene.clock.playing) {
+        *seconds += pace.seconds;
+        let corners: Vec<_> = scene.arrange(run).iter().flat_map(Placed::corners).collect();
+        let degrees = Vec2::new((*seconds * 0.3).sin() * -11.0, (*seconds * 0.19).sin() * -5.0);
+        goal = goal.orbited(degrees).framing(&corners, &screen.viewport);
+    }
+    let next = eye.pose.towards(goal, 1.0 - (-eye.rate * pace.seconds).exp());
+    let has_arrived = next.is_close_to(goal);
+    eye.pose = if has_arrived { goal } else { next };
+    pace.is_moving |= !has_arrived;
+}

@@ -1,0 +1,47 @@
+//! Starts Bevy, after checking for what it would panic without.
+
+use anyhow::Context;
+use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::log::{Level, LogPlugin};
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
+use bevy::render::settings::WgpuSettings;
+
+/// The graphics adapter that Bevy will choose.
+pub(super) struct Adapter {
+    pub name: String,
+    pub is_software: bool,
+}
+
+impl Adapter {
+    pub fn probe() -> anyhow::Result<Self> {
+        let settings = WgpuSettings::default();
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends: settings.backends.unwrap_or_default(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle()
+        });
+        let wishes = wgpu::RequestAdapterOptions { power_preference: settings.power_preference, ..default() };
+        let adapter = bevy::tasks::block_on(instance.request_adapter(&wishes)).ok().context(
+            "no graphics adapter was found. Install your GPU's Vulkan driver, or Mesa's, which also \
+             draws without a GPU. On Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers",
+        )?;
+        let info = adapter.get_info();
+        Ok(Self { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu })
+    }
+
+    /// The anti-aliasing for moving pictures. On a software driver it would double the frame time.
+    pub fn motion_msaa(&self) -> Msaa {
+        if self.is_software { Msaa::Off } else { Msaa::Sample4 }
+    }
+}
+
+pub(super) fn plugins(windows: WindowPlugin) -> PluginGroupBuilder {
+    DefaultPlugins
+        .set(windows)
+        .set(LogPlugin { level: Level::ERROR, filter: String::new(), ..default() })
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        // A frame shows the scene as it is now, so the last frame before a rest is the right one.
+        .disable::<PipelinedRenderingPlugin>()
+        .disable::<TerminalCtrlCHandlerPlugin>()
+}

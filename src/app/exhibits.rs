@@ -1,0 +1,128 @@
+//! An entity for each exhibit of the scene, redrawn only when its inputs change.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy::tasks::futures::check_ready;
+use bevy::tasks::{AsyncComputeTaskPool, Task};
+
+use super::pace::Pace;
+use super::{Shown, Step, Trouble};
+use crate::run;
+use crate::scene::Placed;
+use crate::views::{Drawing, Inputs, Moment, Subject, View};
+
+/// A drawing that takes longer than this is made on another thread from then on.
+const FRAME_SHARE: Duration = Duration::from_millis(6);
+
+/// When present, every drawing is finished within its frame, as pictures and films need.
+#[derive(Resource)]
+pub(super) struct WaitForDrawings;
+
+/// All that a drawing depends on.
+#[derive(Clone)]
+struct Request {
+    subject: Arc<Subject>,
+    view: View,
+    moment: Moment,
+    selection: BTreeSet<u32>,
+}
+
+type Outcome = (run::Result<Drawing>, Duration);
+
+impl Request {
+    /// Whether only the play head or the selection differ, so that the last cost is a fair guess.
+    fn resembles(&self, other: &Self) -> bool {
+        let scales = |moment: Moment| (moment.range, moment.moving_length);
+        Arc::ptr_eq(&self.subject, &other.subject)
+            && self.view == other.view
+            && scales(self.moment) == scales(other.moment)
+    }
+
+    fn equals(&self, other: &Self) -> bool {
+        self.resembles(other) && self.moment == other.moment && self.selection == other.selection
+    }
+
+    fn draw(&self) -> Outcome {
+        let start = Instant::now();
+        let inputs = Inputs { subject: &self.subject, moment: self.moment, selection: &self.selection };
+        (self.view.draw(&inputs), start.elapsed())
+    }
+}
+
+#[derive(Component, Default)]
+pub(super) struct Exhibited {
+    /// Its index in the scene.
+    pub index: usize,
+    pub placed: Placed,
+    pub drawing: Arc<Drawing>,
+    last_request: Option<Request>,
+    last_cost: Duration,
+    task: Option<Task<Outcome>>,
+}
+
+impl Exhibited {
+    fn accept(&mut self, (drawing, cost): Outcome, trouble: &mut Trouble) {
+        self.last_cost = cost;
+        self.drawing = Arc::new(drawing.unwrap_or_else(|error| {
+            trouble.0 = Some(error.to_string());
+            Drawing::default()
+        }));
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Last, (follow_scene, redraw).chain().in_set(Step::Draw).run_if(resource_exists::<Shown>));
+}
+
+/// An entity shows one kind of view of one run, and is replaced when either changes.
+fn follow_scene(mut commands: Commands, shown: Res<Shown>, exhibits: Query<(Entity, &Exhibited)>) {
+    let mut missing: BTreeSet<_> = (0..shown.scene.exhibits.len()).collect();
+    for (entity, exhibited) in &exhibits {
+        let pair = exhibited.last_request.as_ref().zip(shown.scene.exhibits.get(exhibited.index));
+        if pair.is_some_and(|(last, now)| {
+            Arc::ptr_eq(&last.subject, &shown.subject) && last.view.name() == now.view.name()
+        }) {
+            missing.remove(&exhibited.index);
+        } else {
+            commands.entity(entity).despawn();
+        }
+    }
+    for index in missing {
+        commands.spawn(Exhibited { index, ..default() });
+    }
+}
+
+fn redraw(
+    shown: Res<Shown>,
+    mut exhibits: Query<&mut Exhibited>,
+    mut trouble: ResMut<Trouble>,
+    mut pace: ResMut<Pace>,
+    wait: Option<Res<WaitForDrawings>>,
+) {
+    let Shown { scene, subject } = &*shown;
+    let (places, moment) = (scene.arrange(&subject.run), scene.clock.moment(&subject.run));
+    for mut exhibited in &mut exhibits {
+        exhibited.placed = places[exhibited.index];
+        if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
+            exhibited.task = None;
+            exhibited.accept(outcome, &mut trouble);
+            pace.is_moving = true;
+        }
+        let view = scene.exhibits[exhibited.index].view.clone();
+        let request = Request { subject: Arc::clone(subject), view, moment, selection: scene.selection.clone() };
+        let last = exhibited.last_request.as_ref();
+        if exhibited.task.is_none() && !last.is_some_and(|last| last.equals(&request)) {
+            let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&request));
+            exhibited.last_request = Some(request.clone());
+            if is_quick || wait.is_some() {
+                exhibited.accept(request.draw(), &mut trouble);
+            } else {
+                exhibited.task = Some(AsyncComputeTaskPool::get().spawn(async move { request.draw() }));
+            }
+        }
+        pace.is_moving |= exhibited.task.is_some();
+    }
+}

@@ -1,0 +1,175 @@
+// Marks. Blended shapes give premultiplied colour, so an alpha of 0 adds light.
+
+struct Mark {
+    centre: vec3f,
+    colour: u32,
+    reach: vec3f,
+    subject: u32,
+    width: f32,
+    radiance: f32,
+    softness: f32,
+    side: u32,
+}
+
+@group(0) @binding(1) var<storage> marks: array<Mark>;
+
+const LIGHT = vec3(-0.42, 0.76, 0.5);
+const NEAR = 0.05;
+const HIDDEN = vec4(0.0, 0.0, -1.0, 1.0);
+
+fn axis(index: u32) -> vec3f {
+    return vec3f(vec3(index) == vec3(0u, 1u, 2u));
+}
+
+fn is_seen(mark: Mark) -> bool {
+    let code = mark.side - 1u;
+    let is_beyond = dot(frame.eye - mark.centre, axis(code >> 1u)) > 0.0;
+    return mark.side == 0u || is_beyond == ((code & 1u) == 1u);
+}
+
+fn haze(depth: f32) -> f32 {
+    return clamp((depth - frame.haze_start) * frame.haze_per_unit, 0.0, 0.75);
+}
+
+// The colour of a solid mark's face, where `light` is from 0 to 1.
+fn shaded(mark: Mark, light: f32, depth: f32) -> vec3f {
+    var colour = linear_colour(mark.colour).rgb * mix(light, 1.0, mark.radiance);
+    if mark.subject == frame.hovered {
+        colour = mix(colour, vec3(1.0), 0.2 + 0.3 * light);
+    }
+    return mix(colour, linear_colour(frame.background).rgb, haze(depth) * (1.0 - mark.radiance));
+}
+
+struct Face {
+    @builtin(position) position: vec4f,
+    @location(0) colour: vec3f,
+    @location(1) corner: vec2f,
+}
+
+// A box needs only the three faces that are turned towards the eye.
+@vertex
+fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
+    let mark = marks[vertex / 12u];
+    let face = vertex / 4u % 3u;
+    let corner = quad_corner(vertex);
+    let normal = axis(face) * select(vec3(-1.0), vec3(1.0), frame.eye > mark.centre);
+    let outwards = normal + normal.zxy * corner.x + normal.yzx * corner.y;
+    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * mark.reach, 1.0);
+    // Walls darken towards their foot, where their neighbours would shade them.
+    let wall = (0.4 + 0.24 * dot(normal, LIGHT)) * (0.66 + 0.34 * outwards.y);
+    return Face(position, shaded(mark, select(wall, 1.0, normal.y > 0.5), position.w), corner);
+}
+
+@fragment
+fn box_fragment(face: Face) -> @location(0) vec4f {
+    let step = fwidth(face.corner) * frame.pixels_per_point;
+    let points_in = (1.0 - abs(face.corner)) / step;
+    // On a face of only a few points, edges would be all there is to see.
+    let edge = saturate(1.3 - min(points_in.x, points_in.y)) * saturate(1.0 - 2.2 * max(step.x, step.y));
+    return vec4(face.colour + (face.colour * 0.8 + 0.012) * edge, 1.0);
+}
+
+struct GemSide {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) upper: vec3f,
+    @location(1) @interpolate(flat) lower: vec3f,
+    @location(2) height: f32,
+}
+
+// Each of the four quads of an octahedron is an upper face and the one below it.
+@vertex
+fn gem_vertex(@builtin(vertex_index) vertex: u32) -> GemSide {
+    let mark = marks[vertex / 16u];
+    let quarter = quad_corner(vertex >> 2u);
+    let corner = quad_corner(vertex);
+    let height = -0.5 * (corner.x + corner.y);
+    let across = 0.5 * (corner.x - corner.y) * quarter.x * quarter.y;
+    let outwards = vec3(quarter.x * max(-across, 0.0), height * 1.2, quarter.y * max(across, 0.0));
+    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * mark.reach, 1.0);
+    let light = 0.5 + 0.45 * dot(quarter, vec2(-0.7, 0.4));
+    return GemSide(position, shaded(mark, 0.2 + 0.8 * light, position.w), shaded(mark, 0.06 + 0.3 * light, position.w), height);
+}
+
+@fragment
+fn gem_fragment(side: GemSide) -> @location(0) vec4f {
+    return vec4(select(side.lower, side.upper, side.height > 0.0), 1.0);
+}
+
+struct Veil {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) colour: vec4f,
+    // 0 where the mark is strongest, and of length 1 where it has faded out.
+    @location(1) fade: vec2f,
+}
+
+fn veil_colour(mark: Mark) -> vec4f {
+    let colour = linear_colour(mark.colour);
+    return vec4(colour.rgb * colour.a, colour.a);
+}
+
+@vertex
+fn pane_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
+    let mark = marks[vertex / 4u];
+    let corner = quad_corner(vertex);
+    let normal = vec3f(mark.reach == vec3(0.0));
+    let point = mark.centre + (normal.zxy * corner.x + normal.yzx * corner.y) * mark.reach;
+    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), is_seen(mark));
+    return Veil(position, veil_colour(mark), corner * mark.softness);
+}
+
+@fragment
+fn pane_fragment(veil: Veil) -> @location(0) vec4f {
+    let strength = saturate(1.0 - dot(veil.fade, veil.fade));
+    return veil.colour * strength * strength;
+}
+
+@vertex
+fn glow_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
+    let mark = marks[vertex / 4u];
+    let corner = quad_corner(vertex);
+    let point = mark.centre + (frame.right * corner.x + frame.up * corner.y) * mark.reach.x;
+    // From close by, a glow would be a fog over everything.
+    let strength = saturate(distance(frame.eye, mark.centre) / (mark.reach.x * 24.0) - 0.25);
+    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), strength > 0.0);
+    return Veil(position, vec4(veil_colour(mark).rgb * strength * strength, 0.0), corner);
+}
+
+@fragment
+fn glow_fragment(veil: Veil) -> @location(0) vec4f {
+    let strength = saturate(1.0 - length(veil.fade));
+    return veil.colour * strength * strength * strength;
+}
+
+struct Stroke {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) colour: vec4f,
+    @location(1) fade: f32,
+    // Pixels from the middle, and how far the quad reaches.
+    @location(2) @interpolate(linear) across: vec2f,
+}
+
+@vertex
+fn line_vertex(@builtin(vertex_index) vertex: u32) -> Stroke {
+    let mark = marks[vertex / 4u];
+    let corner = quad_corner(vertex);
+    let middle = frame.clip_from_drawing * vec4(mark.centre, 1.0);
+    let reach = frame.clip_from_drawing * vec4(mark.reach, 0.0);
+    // An end behind the eye is brought forward, as it has no place on the screen.
+    var along = corner.x;
+    if middle.w + reach.w * along < NEAR * 2.0 {
+        along = (NEAR * 2.0 - middle.w) / reach.w;
+    }
+    let end = middle + reach * along;
+    let direction = normalize((reach.xy * middle.w - middle.xy * reach.w) * frame.half_pixels + 1e-6);
+    let half_width = mark.width * frame.pixels_per_point / 2.0 + 0.5;
+    let offset = vec2(-direction.y, direction.x) * corner.y * half_width / frame.half_pixels * end.w;
+    let is_drawn = is_seen(mark) && middle.w + abs(reach.w) > NEAR * 2.0;
+    let position = select(HIDDEN, end + vec4(offset, 0.0, 0.0), is_drawn);
+    return Stroke(position, veil_colour(mark), along * mark.softness, vec2(corner.y, 1.0) * half_width);
+}
+
+@fragment
+fn line_fragment(stroke: Stroke) -> @location(0) vec4f {
+    let strength = saturate(1.0 - stroke.fade * stroke.fade);
+    return stroke.colour * saturate(stroke.across.y - abs(stroke.across.x)) * strength * strength;
+}

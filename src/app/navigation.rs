@@ -1,0 +1,131 @@
+//! The pointer and the flight keys in the world: moving the camera, hovering and selecting.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Key, PointerButton};
+
+use super::Shown;
+use super::camera::Eye;
+use super::exhibits::Exhibited;
+use super::pace::Pace;
+use crate::scene::{Lens, Pose, Viewport};
+
+const ORBIT_DEGREES_PER_POINT: f32 = 0.3;
+const LOOK_DEGREES_PER_POINT: f32 = 0.09;
+const ZOOM_PER_SCROLLED_POINT: f32 = 0.005;
+/// How far off a small mark the pointer may be, in points.
+const PICK_SLACK: f32 = 3.0;
+
+/// What lies under the pointer.
+#[derive(Clone, Copy)]
+pub(super) struct Hit {
+    pub processor: Option<u32>,
+    point: Vec3,
+    /// How much of the world to show when flying there.
+    span: f32,
+    centre: Vec3,
+}
+
+pub(super) struct Navigation<'a> {
+    pub eye: &'a mut Eye,
+    pub shown: &'a mut Shown,
+    pub viewport: Viewport,
+    /// Whether a plain drag turns the head instead of orbiting.
+    pub is_flying: bool,
+}
+
+fn to_glam(vector: egui::Vec2) -> Vec2 {
+    Vec2::new(vector.x, vector.y)
+}
+
+impl Navigation<'_> {
+    fn lens(&self) -> Lens {
+        Lens::new(self.eye.pose, self.viewport)
+    }
+
+    pub fn pick<'e>(&self, pointer: egui::Pos2, exhibits: impl Iterator<Item = &'e Exhibited>) -> Option<Hit> {
+        let lens = self.lens();
+        let (origin, direction) = (lens.pose.eye(), lens.direction(to_glam(pointer.to_vec2())));
+        let hits = exhibits.filter_map(|Exhibited { placed, drawing, .. }| {
+            let inverse = placed.transform.inverse();
+            let (from, along) = (inverse.transform_point3(origin), inverse.transform_vector3(direction).normalize());
+            let picked = drawing.pick(from, along, PICK_SLACK / lens.focal_length());
+            // An exhibit with no floor, such as a glass room, is a thing to fly to as a whole.
+            let has_floor = drawing.solids().any(|mark| mark.processor().is_none());
+            let (bounds, processor, distance) = match picked {
+                Some((mark, distance)) => (mark.bounds(), mark.processor(), distance),
+                None if has_floor => return None,
+                None => {
+                    (placed.bounds, None, placed.bounds.hit(from, along)?.max(from.distance(placed.bounds.centre())))
+                }
+            };
+            let size = bounds.min.distance(bounds.max) * placed.scale();
+            Some(Hit {
+                processor,
+                point: origin + direction * distance * placed.scale(),
+                span: if processor.is_some() { (size * 5.0).clamp(14.0, 60.0) } else { size * 1.15 },
+                centre: placed.transform.transform_point3(bounds.centre()),
+            })
+        });
+        hits.min_by(|a, b| a.point.distance(origin).total_cmp(&b.point.distance(origin)))
+    }
+
+    fn steer(&mut self, movement: impl FnOnce(Pose) -> Pose) {
+        self.eye.steer(self.shown, movement);
+    }
+
+    /// Dragging, scrolling and pinching.
+    pub fn move_by_pointer(&mut self, world: &egui::Response, hit: Option<Hit>) {
+        let (modifiers, scroll, pinch) =
+            world.ctx.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
+        let (drag, viewport) = (to_glam(world.drag_delta()), self.viewport);
+        if drag != Vec2::ZERO {
+            if modifiers.shift || world.dragged_by(PointerButton::Middle) {
+                self.steer(|pose| pose.panned(drag, &viewport));
+            } else if self.is_flying || world.dragged_by(PointerButton::Secondary) {
+                self.steer(|pose| pose.turned(drag * LOOK_DEGREES_PER_POINT));
+            } else {
+                self.steer(|pose| pose.orbited(drag * ORBIT_DEGREES_PER_POINT));
+            }
+        }
+        let Some(pointer) = world.hover_pos() else { return };
+        let factor = pinch * (scroll.y * ZOOM_PER_SCROLLED_POINT).exp();
+        if scroll.x.abs() > scroll.y.abs() {
+            self.steer(|pose| pose.panned(Vec2::X * scroll.x, &viewport));
+        } else if (factor - 1.0).abs() > 1e-5 {
+            let lens = self.lens();
+            let in_the_air = lens.pose.eye() + lens.direction(to_glam(pointer.to_vec2())) * lens.pose.distance();
+            let point = hit.map_or(in_the_air, |hit| hit.point);
+            self.steer(|pose| hit.map_or(pose, |_| pose.focused_on(point)).zoomed(factor, point));
+        }
+    }
+
+    /// A click selects, with Ctrl or Shift it adds and removes, and a double click flies there.
+    pub fn click(&mut self, world: &egui::Response, hit: Option<Hit>) {
+        let adds = world.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
+        let (selection, processor) = (&mut self.shown.scene.selection, hit.and_then(|hit| hit.processor));
+        if world.clicked() && !adds {
+            *selection = processor.into_iter().collect();
+        } else if let Some(processor) = processor.filter(|_| world.clicked())
+            && !selection.remove(&processor)
+        {
+            selection.insert(processor);
+        }
+        if let Some(hit) = hit.filter(|_| world.double_clicked()) {
+            let goal = Pose { target: hit.centre, span: hit.span, ..self.eye.pose };
+            self.eye.fly_to(self.shown, Some(goal));
+        }
+    }
+
+    /// WASD, with Q and E for down and up. The speed suits the size of what is looked at.
+    pub fn fly_by_keys(&mut self, input: &egui::InputState, pace: &mut Pace) {
+        let held = |key| f32::from(!input.modifiers.command && (input.key_down(key) || input.key_pressed(key)));
+        let level = Vec3::new(held(Key::D) - held(Key::A), 0.0, (held(Key::S) - held(Key::W)) * 2.0);
+        let rise = held(Key::E) - held(Key::Q);
+        if level == Vec3::ZERO && rise == 0.0 {
+            return;
+        }
+        pace.is_moving = true;
+        let seconds = pace.seconds * if input.modifiers.shift { 3.0 } else { 1.0 };
+        self.steer(|pose| pose.flown(level * seconds, rise * seconds));
+    }
+}

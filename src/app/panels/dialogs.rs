@@ -1,0 +1,53 @@
+//! The file dialogs for opening a run and saving a scene.
+
+use bevy_egui::egui::{self, Align2};
+use egui_file_dialog::{DialogMode, DialogState, FileDialog};
+
+use super::{Desk, Workings};
+use crate::run::text::printable;
+
+const NOTICE_SECONDS: f64 = 3.0;
+
+/// Made on first use, as a dialog looks at every mounted disk.
+#[derive(Default)]
+pub(super) struct Dialogs(Option<FileDialog>);
+
+impl Dialogs {
+    fn dialog(&mut self) -> &mut FileDialog {
+        self.0.get_or_insert_with(|| {
+            let dialog = FileDialog::new().anchor(Align2::CENTER_CENTER, [0.0, 0.0]).default_size([720.0, 420.0]);
+            dialog.default_file_name("scene.ron")
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.0.as_ref().is_some_and(|dialog| matches!(dialog.state(), DialogState::Open))
+    }
+
+    pub fn ask_for_trace(&mut self) {
+        self.dialog().pick_file();
+    }
+
+    pub fn ask_where_to_save(&mut self) {
+        self.dialog().save_file();
+    }
+}
+
+pub(super) fn show(context: &egui::Context, desk: &mut Desk, workings: &mut Workings) {
+    let Some(dialog) = &mut desk.dialogs.0 else { return };
+    dialog.update(context);
+    let Some(path) = dialog.take_picked() else { return };
+    workings.pace.is_moving = true;
+    if dialog.mode() != DialogMode::SaveFile {
+        workings.loading.open(&path, &mut workings.trouble);
+    } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+        // Adding the ending here could replace a file that the dialog has not asked about.
+        workings.trouble.0 = Some("Nothing was saved: a scene's name must end in .ron".to_owned());
+    } else if let Some(shown) = &workings.shown {
+        let notice = format!("Saved {}", printable(&path.to_string_lossy()));
+        match shown.scene.save(&path) {
+            Ok(()) => desk.notice = Some((notice, context.input(|input| input.time) + NOTICE_SECONDS)),
+            Err(error) => workings.trouble.0 = Some(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The egui panels around the world. They edit the scene and nothing else.
+
+mod commands;
+mod dialogs;
+mod inspector;
+mod overlays;
+mod run_panel;
+mod settings;
+mod strip;
+mod theme;
+mod top_bar;
+mod transport;
+mod widgets;
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+
+use self::dialogs::Dialogs;
+use super::camera::Eye;
+use super::exhibits::Exhibited;
+use super::loading::{Loading, Survey};
+use super::marks::Hovered;
+use super::navigation::Navigation;
+use super::pace::Pace;
+use super::shortcuts::{self, Command};
+use super::{Screen, Shown, Trouble};
+use crate::scene::Viewport;
+
+/// Bevy compiles egui's shaders during the first frames, which must not wait for input.
+const WARM_UP_FRAMES: u32 = 12;
+/// In a narrower window the run panel starts folded.
+const WIDTH_FOR_TWO_PANELS: f32 = 1700.0;
+
+/// The state of the panels themselves, which is no part of a scene.
+#[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
+struct Desk {
+    frames: u32,
+    shows_run_panel: bool,
+    shows_inspector: bool,
+    shows_help: bool,
+    is_flying: bool,
+    /// Whether the camera has been moved, which ends the hint.
+    has_flown: bool,
+    /// What buttons and keys have asked for in this frame.
+    commands: Vec<Command>,
+    /// Good news, and the time on egui's clock when it goes away.
+    notice: Option<(String, f64)>,
+    dialogs: Dialogs,
+}
+
+/// The parts of the app that commands act on.
+#[derive(bevy::ecs::system::SystemParam)]
+struct Workings<'w, 's> {
+    shown: Option<ResMut<'w, Shown>>,
+    eye: Single<'w, 's, &'static mut Eye>,
+    screen: ResMut<'w, Screen>,
+    loading: ResMut<'w, Loading>,
+    trouble: ResMut<'w, Trouble>,
+    pace: ResMut<'w, Pace>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(EguiPrimaryContextPass, show);
+}
+
+fn show(
+    mut contexts: EguiContexts,
+    mut desk: Local<Desk>,
+    mut workings: Workings,
+    mut hovered: ResMut<Hovered>,
+    survey: Option<Res<Survey>>,
+    exhibits: Query<&Exhibited>,
+) -> Result {
+    let context = contexts.ctx_mut()?;
+    let (desk, whole) = (&mut *desk, context.viewport_rect());
+    if desk.frames == 0 {
+        theme::apply(context);
+        (desk.shows_inspector, desk.shows_run_panel) = (whole.width() >= 1000.0, whole.width() >= WIDTH_FOR_TWO_PANELS);
+    }
+    desk.frames = desk.frames.saturating_add(1);
+    workings.pace.is_moving |= desk.frames < WARM_UP_FRAMES;
+    let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
+    if takes_keys {
+        desk.commands.extend(context.input_mut(shortcuts::pressed));
+    }
+
+    let background = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(whole);
+    let mut ui = egui::Ui::new(context.clone(), "desk".into(), background);
+    top_bar::show(&mut ui, desk, workings.shown.as_deref_mut());
+    if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
+        transport::show(&mut ui, desk, shown, &survey.overview);
+        if desk.shows_run_panel {
+            run_panel::show(&mut ui, shown, &survey.summary);
+        }
+        if desk.shows_inspector {
+            inspector::show(&mut ui, shown);
+        }
+    }
+
+    let free = ui.available_rect_before_wrap();
+    let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
+    *workings.screen = Screen { viewport: Viewport { size, min, max }, pixels_per_point: context.pixels_per_point() };
+    let world = ui.allocate_rect(free, egui::Sense::CLICK | egui::Sense::DRAG);
+    hovered.0 = handle_world(&world, desk, &mut workings, &exhibits, takes_keys);
+    overlays::show(&world, desk, &mut workings, hovered.0);
+    dialogs::show(context, desk, &mut workings);
+    for command in std::mem::take(&mut desk.commands) {
+        commands::carry_out(command, desk, &mut workings, world.hover_pos());
+        workings.pace.is_moving = true;
+    }
+    Ok(())
+}
+
+/// Passes the pointer and the flight keys on to the world, and returns the processor under the pointer.
+fn handle_world(
+    world: &egui::Response,
+    desk: &mut Desk,
+    workings: &mut Workings,
+    exhibits: &Query<&Exhibited>,
+    takes_keys: bool,
+) -> Option<u32> {
+    let shown = workings.shown.as_deref_mut()?;
+    let before = shown.scene.camera;
+    let mut navigation =
+        Navigation { eye: &mut workings.eye, shown, viewport: workings.screen.viewport, is_flying: desk.is_flying };
+    let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
+    let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
+    navigation.move_by_pointer(world, hit);
+    navigation.click(world, hit);
+    if takes_keys {
+        world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
+    }
+    desk.has_flown |= shown.scene.camera != before;
+    workings.pace.is_moving |= world.clicked();
+    hit?.processor
+}

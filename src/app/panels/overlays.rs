@@ -1,0 +1,89 @@
+//! What floats over the world: the hover card, the hint, progress, errors and the keys.
+
+use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
+
+use super::widgets::{self, command_button, row};
+use super::{Desk, Workings, theme};
+use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS};
+
+const HINT: [(&str, &str); 6] = [
+    ("Drag", "orbit"),
+    ("Scroll", "zoom"),
+    ("W A S D", "fly"),
+    ("Double-click", "go there"),
+    ("Space", "play"),
+    ("?", "all keys"),
+];
+const CARD_WIDTH: f32 = 400.0;
+
+fn card(world: &egui::Response, name: &str, place: Align2, offset: f32, contents: impl FnOnce(&mut Ui)) {
+    let area =
+        egui::Area::new(egui::Id::new(name)).pivot(place).fixed_pos(place.pos_in_rect(&world.rect) + vec2(0.0, offset));
+    area.show(&world.ctx, |ui| egui::Frame::popup(ui.style()).inner_margin(vec2(14.0, 8.0)).show(ui, contents));
+}
+
+pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Workings, hovered: Option<u32>) {
+    if let Some((processor, shown)) = hovered.zip(workings.shown.as_deref()) {
+        let (run, window) = (&shown.subject.run, shown.scene.clock.moment(&shown.subject.run).window);
+        world.clone().on_hover_ui_at_pointer(|ui| {
+            ui.set_width(260.0);
+            widgets::facts(ui, run, processor, window);
+            ui.small(window.to_string());
+        });
+    }
+    desk.notice.take_if(|notice| world.ctx.input(|input| input.time) > notice.1);
+    if let Some((notice, _)) = &desk.notice {
+        workings.pace.is_moving = true;
+        card(world, "notice", Align2::CENTER_BOTTOM, -60.0, |ui| drop(ui.add(egui::Label::new(notice).extend())));
+    } else if workings.shown.is_some() && !desk.has_flown && world.rect.width() > 720.0 {
+        card(world, "hint", Align2::CENTER_BOTTOM, -46.0, hint);
+    }
+
+    if let Some(trouble) = &workings.trouble.0 {
+        card(world, "trouble", Align2::CENTER_CENTER, 0.0, |ui| {
+            ui.set_width(CARD_WIDTH);
+            ui.heading(RichText::new("That did not work").color(theme::ALARM));
+            ui.label(trouble);
+            command_button(ui, &mut desk.commands, Command::Dismiss, Button::new("Close"));
+        });
+    } else if let Some(job) = &workings.loading.0 {
+        card(world, "loading", Align2::CENTER_CENTER, 0.0, |ui| {
+            let (stage, share) = job.progress.state();
+            ui.set_width(CARD_WIDTH);
+            ui.heading(&job.title);
+            ui.add(egui::ProgressBar::new(share).text(stage));
+            command_button(ui, &mut desk.commands, Command::Dismiss, Button::new("Cancel"));
+        });
+    } else if desk.shows_help {
+        card(world, "keys", Align2::CENTER_CENTER, 0.0, |ui| keys(ui, world.rect.height() - 60.0));
+    } else if workings.shown.is_none() {
+        card(world, "empty", Align2::CENTER_CENTER, 0.0, |ui| {
+            ui.add(egui::Label::new("Drop a trace or a scene on this window.").extend());
+            command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
+        });
+    }
+}
+
+fn hint(ui: &mut Ui) {
+    ui.horizontal(|ui| {
+        for (key, effect) in HINT {
+            ui.colored_label(theme::ACCENT, key);
+            ui.label(effect);
+            ui.add_space(6.0);
+        }
+    });
+}
+
+fn keys(ui: &mut Ui, height: f32) {
+    ui.set_width(CARD_WIDTH + 60.0);
+    ui.heading("Keys");
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        for (gesture, effect) in GESTURES {
+            row(ui, None, effect, gesture);
+        }
+        for &(command, ..) in SHORTCUTS {
+            let (keys, effect) = shortcuts::describe(command, ui.ctx());
+            row(ui, None, effect, &keys);
+        }
+    });
+}

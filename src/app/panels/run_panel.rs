@@ -1,0 +1,53 @@
+//! The run as a whole, on the left: what it is, how efficient, where its time went, what was mended.
+
+use bevy_egui::egui::{self, Ui};
+
+use super::theme;
+use super::widgets::{self, row, section};
+use crate::analysis::{Efficiency, Sample, Summary};
+use crate::app::Shown;
+use crate::run::text::{grouped, percent, prefixed};
+use crate::run::time::rounded;
+
+/// Past this many processors, measuring every frame would slow play down.
+const MOST_FOLLOWED: u32 = 65_536;
+
+pub(super) fn show(ui: &mut Ui, shown: &Shown, summary: &Summary) {
+    let run = &shown.subject.run;
+    widgets::side_panel(ui, egui::Panel::left("run"), |ui| {
+        section(ui, "Run");
+        row(ui, None, "format", &summary.format);
+        row(ui, None, "duration", &rounded(run.catalog().duration));
+        row(ui, None, "processors", &grouped(summary.processors.into()));
+        row(ui, None, "spans", &grouped(summary.spans));
+        row(ui, None, "messages", &grouped(summary.messages.count));
+        if let Some(bytes) = summary.messages.bytes.filter(|&bytes| bytes > 0) {
+            row(ui, None, "data sent", &prefixed(bytes as f64, "B"));
+        }
+        row(ui, None, "grid", &format!("{:#}", run.grid()));
+        ui.small(run.catalog().grid.source.explanation());
+
+        if !summary.repairs.is_empty() {
+            section(ui, "Repairs");
+        }
+        for repair in &summary.repairs {
+            ui.colored_label(theme::ALARM, repair.to_string());
+        }
+        if run.is_counters_only() {
+            return;
+        }
+        let window =
+            if summary.processors <= MOST_FOLLOWED { shown.scene.clock.moment(run).window } else { run.whole() };
+        let measured =
+            (window != run.whole()).then(|| Sample::take(run, window).map(|sample| Efficiency::of(run, &sample.bands)));
+        section(ui, "Efficiency");
+        ui.small(window.to_string());
+        // A damaged chunk is reported by the exhibits, which read the same ones.
+        for (name, value) in measured.map_or(summary.efficiency, Result::unwrap_or_default).named() {
+            row(ui, None, name, &value.map_or("unknown".to_owned(), percent));
+        }
+        section(ui, "Regions");
+        ui.small("whole run, summed over processors");
+        widgets::regions(ui, &summary.regions);
+    });
+}

@@ -1,0 +1,57 @@
+//! One exhibit's settings and place.
+
+use bevy_egui::egui::{self, Align, DragValue, Layout, Ui};
+
+use super::widgets::{section, swatch};
+use crate::scene::{Exhibit, Placed};
+use crate::views::palette::Colour;
+use crate::views::{Controls, Subject};
+
+struct Form<'a>(&'a mut Ui);
+
+fn field(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        ui.weak(name);
+        ui.with_layout(Layout::right_to_left(Align::Center), widgets);
+    });
+}
+
+impl Controls for Form<'_> {
+    fn choose(&mut self, name: &str, options: &[String], chosen: usize) -> Option<usize> {
+        let mut index = chosen;
+        field(self.0, name, |ui| {
+            let menu = egui::ComboBox::from_id_salt(name).width(156.0).height(420.0).truncate();
+            menu.show_index(ui, &mut index, options.len(), |index| &options[index]);
+        });
+        (index != chosen).then_some(index)
+    }
+
+    fn switch(&mut self, name: &str, colour: Colour, mut on: bool) -> bool {
+        let line = |ui: &mut Ui| {
+            swatch(ui, colour);
+            ui.checkbox(&mut on, name).changed()
+        };
+        self.0.horizontal(line).inner
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, exhibit: &mut Exhibit, placed: Placed, subject: &Subject) {
+    section(ui, exhibit.view.name());
+    exhibit.view.offer(subject, &mut Form(ui));
+    egui::CollapsingHeader::new("Place").show(ui, |ui| {
+        let mut at = bevy::math::Vec3::from(placed.transform.translation);
+        field(ui, "At", |ui| {
+            for axis in (0..3).rev() {
+                let number = DragValue::new(&mut at[axis]).range(-1e4..=1e4).clamp_existing_to_range(false);
+                if ui.add(number.fixed_decimals(0)).changed() {
+                    exhibit.at = Some(at);
+                }
+            }
+        });
+        field(ui, "Turn", |ui| drop(ui.add(DragValue::new(&mut exhibit.turn).range(-360.0..=360.0).suffix("°"))));
+        field(ui, "Scale", |ui| drop(ui.add(DragValue::new(&mut exhibit.scale).range(0.01..=100.0).speed(0.01))));
+        if ui.button("Back in the row").clicked() {
+            *exhibit = Exhibit::new(exhibit.view.clone());
+        }
+    });
+}

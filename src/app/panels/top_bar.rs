@@ -1,0 +1,60 @@
+//! Files, views and ways of looking, along the top.
+
+use bevy_egui::egui::{self, Align, Button, Layout, RichText, Ui};
+
+use super::widgets::command_button;
+use super::{Desk, theme};
+use crate::app::Shown;
+use crate::app::shortcuts::Command;
+use crate::run::text::counted;
+use crate::scene::Exhibit;
+use crate::views::View;
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
+    egui::Panel::top("top").frame(theme::panel_frame()).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            if ui.available_width() > 900.0 {
+                ui.label(RichText::new("tracescape").size(18.0).color(theme::ACCENT));
+                ui.add_space(8.0);
+            }
+            command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
+            let Some(shown) = shown else { return };
+            command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
+            ui.separator();
+            view_switches(ui, shown);
+            ui.separator();
+            command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
+            command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
+            command_button(ui, &mut desk.commands, Command::ToggleFlight, Button::new("Fly").selected(desk.is_flying));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| right_end(ui, desk, shown));
+        });
+    });
+}
+
+fn view_switches(ui: &mut Ui, shown: &mut Shown) {
+    for view in View::all() {
+        let exhibits = &mut shown.scene.exhibits;
+        let is_shown = exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
+        let misfit = view.misfit(&shown.subject.run);
+        let button = ui.add_enabled(is_shown || misfit.is_none(), Button::new(view.name()).selected(is_shown));
+        if button.on_hover_text(view.about()).on_disabled_hover_text(misfit.unwrap_or_default()).clicked() {
+            exhibits.retain(|exhibit| exhibit.view.name() != view.name());
+            if !is_shown {
+                exhibits.push(Exhibit::new(view));
+                exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
+            }
+        }
+    }
+}
+
+fn right_end(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
+    command_button(ui, &mut desk.commands, Command::Help, Button::new("?").selected(desk.shows_help));
+    desk.shows_inspector ^= ui.add(Button::new("Inspector").selected(desk.shows_inspector)).clicked();
+    desk.shows_run_panel ^= ui.add(Button::new("Run").selected(desk.shows_run_panel)).clicked();
+    let repairs: u64 = shown.subject.run.catalog().repairs.iter().map(|repair| repair.count).sum();
+    if repairs > 0 {
+        let warning = Button::new(RichText::new(counted(repairs, "repair")).color(theme::ALARM));
+        desk.shows_run_panel |= ui.add(warning).on_hover_text("The trace was damaged. Click to see how").clicked();
+    }
+    ui.add(egui::Label::new(RichText::new(shown.scene.title()).color(theme::QUIET)).truncate());
+}

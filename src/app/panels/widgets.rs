@@ -1,0 +1,79 @@
+//! Small pieces that several panels use.
+
+use bevy_egui::egui::{self, Align, Layout, RichText, Ui};
+
+use super::theme;
+use crate::analysis::RegionTime;
+use crate::app::shortcuts::{self, Command};
+use crate::run::text::{counted, percent, shortened};
+use crate::run::time::{exact, rounded};
+use crate::run::{Run, TimeRange};
+use crate::views::Facts;
+use crate::views::palette::{self, Colour};
+
+const SIDE_PANEL_WIDTH: f32 = 272.0;
+
+pub(super) fn side_panel(ui: &mut Ui, panel: egui::Panel, contents: impl FnOnce(&mut Ui)) {
+    let panel = panel.frame(theme::panel_frame()).resizable(false).exact_size(SIDE_PANEL_WIDTH);
+    panel.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents));
+}
+
+pub(super) fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(title.to_uppercase()).small().extra_letter_spacing(1.2).color(theme::ACCENT));
+}
+
+/// A button that asks for `command`, and names its keys on hover.
+pub(super) fn command_button(ui: &mut Ui, commands: &mut Vec<Command>, command: Command, button: egui::Button<'_>) {
+    let (keys, effect) = shortcuts::describe(command, ui.ctx());
+    if ui.add(button).on_hover_text(format!("{effect}  ({keys})")).clicked() {
+        commands.push(command);
+    }
+}
+
+pub(super) fn swatch(ui: &mut Ui, colour: Colour) {
+    let (rect, _) = ui.allocate_exact_size(egui::Vec2::splat(10.0), egui::Sense::hover());
+    ui.painter().rect_filled(rect, 2.0, theme::colour(colour));
+}
+
+/// A name on the left and a value on the right.
+pub(super) fn row(ui: &mut Ui, colour: Option<Colour>, name: &str, value: &str) -> egui::Response {
+    let size = egui::vec2(ui.available_width(), 16.0);
+    let fill = |ui: &mut Ui| {
+        ui.label(value);
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if let Some(colour) = colour {
+                swatch(ui, colour);
+            }
+            ui.add(egui::Label::new(RichText::new(name).color(theme::QUIET)).truncate());
+        });
+    };
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill).response
+}
+
+/// The exact numbers of `processor` in `window`.
+pub(super) fn facts(ui: &mut Ui, run: &Run, processor: u32, window: TimeRange) {
+    let facts = match Facts::of(run, processor, window) {
+        Ok(facts) => facts,
+        Err(error) => return drop(ui.colored_label(theme::ALARM, error.to_string())),
+    };
+    ui.heading(facts.name);
+    ui.weak(facts.place);
+    if let Some(times) = facts.bands {
+        for (band, time) in times.each().filter(|&(_, time)| time > 0) {
+            let share = percent(time as f64 / times.total() as f64);
+            row(ui, Some(palette::band(band)), &format!("{}  {share}", band.name()), &exact(time));
+        }
+    }
+    for (name, value) in &facts.rows {
+        row(ui, None, name, value);
+    }
+}
+
+pub(super) fn regions(ui: &mut Ui, regions: &[RegionTime]) {
+    let time = |seconds: f64| rounded((seconds * 1e9).round() as i64);
+    for region in regions.iter().take(12) {
+        let detail = format!("{}, {} without callees", counted(region.calls, "call"), time(region.exclusive_s));
+        row(ui, None, &shortened(&region.name, 200), &time(region.inclusive_s)).on_hover_text(detail);
+    }
+}

@@ -1,0 +1,74 @@
+//! What keys and buttons ask for. The list here is also the one that `?` shows.
+
+use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Command {
+    Open,
+    SaveScene,
+    Home,
+    HeadOn,
+    ToggleFlight,
+    PlayOrPause,
+    StepBack,
+    StepForward,
+    Slower,
+    Faster,
+    ToggleLoop,
+    ToggleTotals,
+    TogglePanels,
+    Dismiss,
+    Help,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+/// Each command with its keys and what it does.
+pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
+    (Command::Home, &[plain(Key::Home), plain(Key::H)], "Show everything"),
+    (Command::HeadOn, &[plain(Key::V)], "Look head-on at an exhibit"),
+    (Command::ToggleFlight, &[plain(Key::F)], "Free flight: a drag looks around"),
+    (Command::PlayOrPause, &[plain(Key::Space)], "Play or pause"),
+    (Command::StepBack, &[plain(Key::ArrowLeft)], "Step back"),
+    (Command::StepForward, &[plain(Key::ArrowRight)], "Step forward"),
+    (Command::Slower, &[plain(Key::ArrowDown)], "Play slower"),
+    (Command::Faster, &[plain(Key::ArrowUp)], "Play faster"),
+    (Command::ToggleLoop, &[plain(Key::L)], "Loop"),
+    (Command::ToggleTotals, &[plain(Key::T)], "Totals, or the sliding window"),
+    (Command::TogglePanels, &[plain(Key::P)], "Fold the side panels away"),
+    (Command::Open, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::O)], "Open a trace or a scene"),
+    (Command::SaveScene, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::S)], "Save the scene"),
+    (Command::Dismiss, &[plain(Key::Escape)], "Cancel, close, or clear the selection"),
+    (Command::Help, &[plain(Key::Questionmark), plain(Key::F1)], "Show these keys"),
+];
+
+/// The ways of moving that are no single command.
+pub(super) const GESTURES: &[(&str, &str)] = &[
+    ("Drag", "Orbit"),
+    ("Shift+drag, middle drag", "Pan"),
+    ("Scroll, pinch", "Zoom to the pointer"),
+    ("W A S D, Q E", "Fly; down and up. Shift is faster"),
+    ("Right drag", "Look around"),
+    ("Click, Ctrl+click", "Select; add to the selection"),
+    ("Double-click", "Fly to a thing"),
+    ("Shift+drag on the timeline", "Choose the range"),
+];
+
+/// The commands whose keys were pressed in this frame.
+pub(super) fn pressed(input: &mut egui::InputState) -> Vec<Command> {
+    let mut commands = Vec::new();
+    for (command, keys, _) in SHORTCUTS {
+        let presses = keys.iter().map(|key| input.count_and_consume_key(key.modifiers, key.logical_key));
+        commands.extend(std::iter::repeat_n(*command, presses.sum()));
+    }
+    commands
+}
+
+/// The keys of `command` as they are printed, and what it does.
+pub(super) fn describe(command: Command, context: &egui::Context) -> (String, &'static str) {
+    let (_, keys, effect) = SHORTCUTS.iter().find(|entry| entry.0 == command).unwrap_or(&SHORTCUTS[0]);
+    let name = |key: &KeyboardShortcut| context.format_shortcut(key).replace("Questionmark", "?");
+    (keys.iter().map(name).collect::<Vec<_>>().join(", "), effect)
+}

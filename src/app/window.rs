@@ -1,0 +1,57 @@
+//! The explorer's window.
+
+use anyhow::ensure;
+use bevy::prelude::*;
+use bevy::window::WindowResizeConstraints;
+use bevy_egui::EguiPlugin;
+
+use super::camera::Eye;
+use super::engine::{self, Adapter};
+use super::loading::{self, Job, Loading, Opening};
+use super::{Screen, panels, world_plugin};
+use crate::scene::{Pose, Viewport};
+
+const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
+
+/// Opens the explorer, and returns when its window is closed.
+pub fn explore(opening: Opening) -> anyhow::Result<()> {
+    let mut job = Job::start(opening);
+    job.check_start()?;
+    let size = USUAL_SIZE.min(display_size()?);
+    let adapter = Adapter::probe()?;
+    let window = Window {
+        title: "tracescape".to_owned(),
+        name: Some("tracescape".to_owned()),
+        resolution: size.into(),
+        resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 400.0, ..default() },
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins(engine::plugins(WindowPlugin { primary_window: Some(window), ..default() }))
+        .add_plugins(EguiPlugin { bindless_mode_array_size: None })
+        .add_plugins((world_plugin, loading::plugin, panels::plugin))
+        .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
+        .insert_resource(Loading(Some(job)));
+    app.world_mut().spawn(Eye::bundle(Pose::HOME, adapter.motion_msaa()));
+    ensure!(app.run().is_success(), "{} failed to draw the window", adapter.name);
+    Ok(())
+}
+
+/// Also finds out whether there is a display at all, as winit panics if there is none.
+#[cfg(all(unix, not(target_os = "macos")))]
+fn display_size() -> anyhow::Result<UVec2> {
+    use x11rb::connection::Connection;
+
+    let (connection, screen) = x11rb::connect(None).map_err(|cause| {
+        anyhow::anyhow!(
+            "there is no X11 display to open a window on ({cause}). `tracescape render TRACE -o picture.png` needs none"
+        )
+    })?;
+    let screen = &connection.setup().roots[screen];
+    Ok(UVec2::new(screen.width_in_pixels.into(), screen.height_in_pixels.into()))
+}
+
+#[cfg(not(all(unix, not(target_os = "macos"))))]
+fn display_size() -> anyhow::Result<UVec2> {
+    Ok(USUAL_SIZE)
+}

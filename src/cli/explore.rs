@@ -1,0 +1,25 @@
+//! `tracescape [TRACE]`
+
+use super::scene_options::SceneOptions;
+use super::terminal;
+use crate::app::{self, Opening};
+
+#[derive(clap::Args)]
+pub(super) struct Explore {
+    #[command(flatten)]
+    options: SceneOptions,
+}
+
+impl Explore {
+    pub fn run(self) -> anyhow::Result<()> {
+        let Self { options } = self;
+        app::explore(Opening {
+            scene: options.scene()?,
+            is_demo: options.is_demo(),
+            finish: Box::new(move |scene, run| {
+                terminal::note_repairs(run);
+                options.fit(scene, run)
+            }),
+        })
+    }
+}

@@ -1,0 +1,93 @@
+//! The command line: one module per command.
+//!
+//! Results go to stdout; progress, repairs and errors go to stderr. The exit status is 0 when done,
+//! 1 for bad input or a failure, and 2 for wrong usage.
+
+#[cfg(feature = "viewer")]
+mod bench;
+#[cfg(feature = "viewer")]
+mod explore;
+mod prepare;
+mod range_options;
+#[cfg(feature = "viewer")]
+mod render;
+#[cfg(feature = "viewer")]
+mod scene_options;
+mod simulate;
+mod summary;
+mod terminal;
+mod views;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A 3D explorer of parallel-program runs.
+///
+/// With no command it opens a window on a trace, a prepared run or a scene, or else on a demo.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(after_help = "Examples:
+  tracescape                                  Fly through the demo
+  tracescape run.paje.gz                      Explore a trace
+  tracescape run.paje.gz --grid 8x8x4         The same, on a grid that you name
+  tracescape lecture.ron                      Reopen a saved scene
+  tracescape summary run.paje.gz              Print what the run is and how efficient it was")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
+    explore: explore::Explore,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Prepare(prepare::Prepare),
+    Summary(summary::Summary),
+    Views(views::Views),
+    #[cfg(feature = "viewer")]
+    Render(render::Render),
+    Simulate(simulate::Simulate),
+    #[cfg(feature = "viewer")]
+    Bench(bench::Bench),
+    /// Whatever else is asked of a build that draws nothing.
+    #[cfg(not(feature = "viewer"))]
+    #[command(external_subcommand)]
+    Other(#[expect(dead_code, reason = "clap needs somewhere to put them")] Vec<std::ffi::OsString>),
+}
+
+/// Arguments that are each valid, but not together or not for this command.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct WrongUsage(String);
+
+#[cfg(not(feature = "viewer"))]
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, views and simulate. For the window, render and bench, build it without --no-default-features";
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        #[cfg(feature = "viewer")]
+        None => cli.explore.run(),
+        #[cfg(not(feature = "viewer"))]
+        None | Some(Command::Other(_)) => Err(WrongUsage(NO_VIEWER.to_owned()).into()),
+        Some(Command::Prepare(command)) => command.run(),
+        Some(Command::Summary(command)) => command.run(),
+        Some(Command::Views(command)) => command.run(),
+        #[cfg(feature = "viewer")]
+        Some(Command::Render(command)) => command.run(),
+        Some(Command::Simulate(command)) => command.run(),
+        #[cfg(feature = "viewer")]
+        Some(Command::Bench(command)) => command.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    // Whoever closed the pipe, such as `head`, has seen all that they wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    terminal::note(&format!("error: {error:#}"));
+    ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+}

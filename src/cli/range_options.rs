@@ -1,0 +1,38 @@
+//! `--from` and `--to`.
+
+use anyhow::{bail, ensure};
+
+use super::WrongUsage;
+use crate::run::time::rounded;
+use crate::run::{Run, TimeRange, TimeSpec};
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct RangeOptions {
+    /// The start of the range: a time with a unit (250ms) or a share of the run (40%).
+    #[arg(long, value_name = "T")]
+    from: Option<TimeSpec>,
+    /// The end of the range.
+    #[arg(long, value_name = "T")]
+    to: Option<TimeSpec>,
+}
+
+impl RangeOptions {
+    /// The range in `run`, where what is left out is as in `otherwise`.
+    pub fn resolve(self, run: &Run, otherwise: TimeRange) -> anyhow::Result<TimeRange> {
+        if self.from.is_none() && self.to.is_none() {
+            return Ok(otherwise);
+        }
+        ensure!(run.catalog().has_timeline, "the run is a profile, which has no times to choose from");
+        let duration = run.catalog().duration;
+        let from = self.from.map_or(otherwise.from, |from| from.resolve(duration));
+        let to = self.to.map_or(otherwise.to, |to| to.resolve(duration));
+        if from >= to.min(duration) {
+            let range = TimeRange { from, to };
+            bail!(WrongUsage(format!(
+                "the range from {range} holds no part of the run, which lasts {}",
+                rounded(duration)
+            )));
+        }
+        Ok(run.whole().clip(TimeRange { from, to }))
+    }
+}

@@ -1,0 +1,56 @@
+//! `tracescape render`
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use glam::UVec2;
+
+use super::scene_options::{SceneOptions, Size};
+use super::{WrongUsage, terminal};
+use crate::app::Offscreen;
+use crate::prepare::{self, write_atomically};
+
+/// Draws a run or a scene into a PNG file. It needs no display.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tracescape render run.paje.gz -o run.png
+  tracescape render run.tscape --view forest --at 50% --size 3840x2160 -o forest.png
+  tracescape render lecture.ron -o slide.png")]
+pub(super) struct Render {
+    /// The file to write.
+    #[arg(short, long, value_name = "OUT.png")]
+    output: PathBuf,
+    /// The size of the picture, in pixels.
+    #[arg(long, value_name = "WxH", default_value = "1600x900")]
+    size: Size,
+    #[command(flatten)]
+    options: SceneOptions,
+}
+
+impl Render {
+    pub fn run(self) -> anyhow::Result<()> {
+        let is_png = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+        ensure!(is_png, WrongUsage(format!("{}: the output's name must end in .png", self.output.display())));
+        let (scene, subject) = self.options.load()?;
+        let inputs = scene.inputs();
+        let pixels = Offscreen::new(scene, subject, self.size.0, true)?.picture()?;
+        write_atomically(&self.output, &inputs, |file| {
+            write_png(file, self.size.0, &pixels)
+                .map_err(std::io::Error::from)
+                .map_err(prepare::Error::at(&self.output))
+        })?;
+        terminal::print([self.output.display().to_string()])
+    }
+}
+
+fn write_png(file: &File, size: UVec2, rgba: &[u8]) -> Result<(), png::EncodingError> {
+    let mut encoder = png::Encoder::new(BufWriter::new(file), size.x, size.y);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+    let mut writer = encoder.write_header()?;
+    let rgb: Vec<_> = rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
+    writer.write_image_data(rgb.as_flattened())?;
+    writer.finish()
+}

@@ -1,0 +1,49 @@
+//! `tracescape views`
+
+use std::path::PathBuf;
+
+use super::terminal;
+use crate::prepare::{self, Options};
+use crate::views::View;
+
+/// Lists the views, and whether each fits a run.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tracescape views
+  tracescape views run.paje.gz --json")]
+pub(super) struct Views {
+    /// A trace or a prepared run.
+    trace: Option<PathBuf>,
+    /// Prints JSON.
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Options,
+}
+
+#[derive(serde::Serialize)]
+struct Listed {
+    name: &'static str,
+    about: &'static str,
+    fits: bool,
+    reason: Option<&'static str>,
+}
+
+impl Views {
+    pub fn run(self) -> anyhow::Result<()> {
+        let open = |trace| terminal::with_progress(|progress| prepare::open(trace, &self.reading, progress));
+        let run = self.trace.as_deref().map(open).transpose()?.inspect(terminal::note_repairs);
+        let list = |view: View| {
+            let reason = run.as_ref().and_then(|run| view.misfit(run));
+            Listed { name: view.name(), about: view.about(), fits: reason.is_none(), reason }
+        };
+        let views: Vec<_> = View::all().into_iter().map(list).collect();
+        if self.json {
+            return terminal::print_json(&views);
+        }
+        terminal::print(views.iter().map(|view| match view.reason {
+            Some(reason) => format!("{:<14}Does not fit: {reason}", view.name),
+            None => format!("{:<14}{}", view.name, view.about),
+        }))
+    }
+}

@@ -1,0 +1,140 @@
+//! Splits a line at runs of blanks, where double quotes protect them. It never allocates.
+
+use std::hash::BuildHasher;
+
+use wide::u8x16;
+
+/// The bytes that the fast path looks at in one go.
+const WINDOW: usize = 64;
+
+/// The first [`Fields::MOST`] fields of one line.
+pub(super) struct Fields<'a> {
+    text: &'a [u8],
+    /// Where each field starts and ends in `text`.
+    bounds: [[u32; 2]; Fields::MOST],
+    count: usize,
+}
+
+impl<'a> Fields<'a> {
+    pub const MOST: usize = WINDOW / 2;
+
+    /// The fields of the first line of `text`.
+    pub fn of(text: &'a [u8]) -> Self {
+        let mut fields = Self { text, bounds: [[0; 2]; Self::MOST], count: 0 };
+        fields.split(text);
+        fields
+    }
+
+    /// Takes the fields of the first line of `text`, and returns the text after that line.
+    #[inline(always)]
+    pub fn split(&mut self, text: &'a [u8]) -> &'a [u8] {
+        self.text = text;
+        let length = text.first_chunk().and_then(|window| self.split_short(window));
+        let length = length.unwrap_or_else(|| self.split_any());
+        text.get(length + 1..).unwrap_or_default()
+    }
+
+    /// Splits a line that ends within `window` and has no quotes, from bit masks of its bytes.
+    #[inline(always)]
+    fn split_short(&mut self, window: &[u8; WINDOW]) -> Option<usize> {
+        let (mut blanks, mut stops) = (0_u64, 0_u64);
+        for (index, lane) in window.as_chunks().0.iter().enumerate() {
+            let bytes = u8x16::from_array(*lane);
+            let is = |byte| bytes.simd_eq(u8x16::splat(byte));
+            blanks |= u64::from(bytes.min(u8x16::splat(b' ')).simd_eq(bytes).to_bitmask()) << (16 * index);
+            stops |= u64::from((is(b'\n') | is(b'"')).to_bitmask()) << (16 * index);
+        }
+        let length = stops.trailing_zeros() as usize;
+        if *window.get(length)? == b'"' {
+            return None;
+        }
+        let inside = !blanks & ((1 << length) - 1);
+        let (mut starts, mut ends) = (inside & !(inside << 1), !inside & (inside << 1));
+        let mut count = 0;
+        while starts != 0 {
+            self.bounds[count % Self::MOST] = [starts.trailing_zeros(), ends.trailing_zeros()];
+            starts &= starts - 1;
+            ends &= ends - 1;
+            count += 1;
+        }
+        self.count = count;
+        Some(length)
+    }
+
+    fn split_any(&mut self) -> usize {
+        let line = &self.text[..memchr::memchr(b'\n', self.text).unwrap_or(self.text.len())];
+        let find = |from: usize, wanted: fn(u8) -> bool| {
+            let rest = line.get(from..).unwrap_or_default();
+            rest.iter().position(|&byte| wanted(byte)).map_or(line.len(), |at| from + at)
+        };
+        self.count = 0;
+        let mut start = find(0, |byte| byte > b' ');
+        while start < line.len() && self.count < Self::MOST {
+            let end = if line[start] == b'"' {
+                start += 1;
+                find(start, |byte| byte == b'"')
+            } else {
+                find(start, |byte| byte <= b' ')
+            };
+            self.bounds[self.count] = [start as u32, end as u32];
+            self.count += 1;
+            start = find(end + 1, |byte| byte > b' ');
+        }
+        line.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// The field at `index`, or nothing if the line has no such field.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &'a [u8] {
+        match self.bounds[..self.count].get(index) {
+            Some(&[start, end]) => &self.text[start as usize..end as usize],
+            None => &[],
+        }
+    }
+
+    /// A number that stands for the field at `index`: its bytes if they fit, or else their hash.
+    #[inline(always)]
+    pub fn fingerprint(&self, index: usize, hashes: &impl BuildHasher) -> u64 {
+        let Some(&[start, end]) = self.bounds[..self.count].get(index) else { return 0 };
+        let length = (end - start) as usize;
+        match self.text[start as usize..].first_chunk() {
+            Some(bytes) if length < 8 => u64::from_le_bytes(*bytes) & ((1 << (8 * length)) - 1),
+            _ if length < 8 => self.get(index).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+            _ => hashes.hash_one(self.get(index)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn split(text: &str) -> Vec<&str> {
+        let fields = Fields::of(text.as_bytes());
+        (0..fields.len()).map(|index| str::from_utf8(fields.get(index)).unwrap()).collect()
+    }
+
+    #[test]
+    fn quotes_protect_blanks() {
+        assert_eq!(split(" 5\t\"a b\" \"\" x\"y \"open\nnext"), ["5", "a b", "", "x\"y", "open"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn both_paths_split_as_the_standard_library_does(line in "[ \t\ra-c0é]{0,70}") {
+            let expected: Vec<_> = line.split_ascii_whitespace().take(Fields::MOST).collect();
+            let padded = format!("{line}\n{}", "x ".repeat(WINDOW));
+            prop_assert_eq!(split(&padded), expected.clone());
+            prop_assert_eq!(split(&line), expected);
+        }
+    }
+}

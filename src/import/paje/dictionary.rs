@@ -1,0 +1,229 @@
+//! The types, values and containers of a trace, and what each of them is to the builder.
+
+use foldhash::HashMap;
+
+use super::dialect::{Dialect, Role};
+use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, SeriesId, TrackId};
+use crate::run::{Kind, Nanos, RepairKind};
+
+/// The words by which things of one sort are referred to. An alias goes before a name.
+#[derive(Default)]
+struct Words {
+    /// For each alias and each name: the thing's index, and whether a record has used the word.
+    tables: [HashMap<Box<[u8]>, (usize, bool)>; 2],
+}
+
+impl Words {
+    fn find(&mut self, word: &[u8]) -> Option<usize> {
+        let (index, used) = self.tables.iter_mut().find_map(|table| table.get_mut(word))?;
+        *used = true;
+        Some(*index)
+    }
+
+    /// Returns whether this changes the meaning of a word that has been used.
+    fn define(&mut self, alias: &[u8], name: &[u8], index: usize) -> bool {
+        let [aliases, names] = &mut self.tables;
+        let was_used = |entry: Option<(usize, bool)>| entry.is_some_and(|(_, used)| used);
+        let mut changed = was_used(names.insert(name.into(), (index, false)));
+        if !alias.is_empty() {
+            changed |= was_used(names.get(alias).copied());
+            changed |= was_used(aliases.insert(alias.into(), (index, false)));
+        }
+        changed
+    }
+}
+
+struct Type {
+    name: String,
+    value_words: Words,
+    values: Vec<String>,
+}
+
+struct Container {
+    lane: LaneId,
+    parent: Option<usize>,
+    /// Those that have not been destroyed with it.
+    children: Vec<usize>,
+    tracks: Vec<(usize, TrackId)>,
+    /// Whether it was used before being created, and still waits for that.
+    is_assumed: bool,
+}
+
+pub(super) struct Dictionary<'a> {
+    pub builder: &'a mut Builder,
+    /// The line being applied.
+    pub line: Line,
+    /// Set when a word that records have used gets a new meaning.
+    pub changed: bool,
+    dialect: Dialect,
+    type_words: Words,
+    types: Vec<Type>,
+    container_words: Words,
+    containers: Vec<Container>,
+    series: HashMap<(usize, usize), SeriesId>,
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+impl<'a> Dictionary<'a> {
+    pub fn new(dialect: Dialect, builder: &'a mut Builder) -> Self {
+        let mut dictionary = Self {
+            builder,
+            line: 0,
+            changed: false,
+            dialect,
+            type_words: Words::default(),
+            types: Vec::new(),
+            container_words: Words::default(),
+            containers: Vec::new(),
+            series: HashMap::default(),
+        };
+        dictionary.define_type(b"/", b"0");
+        dictionary.add_container(b"/", b"0");
+        dictionary
+    }
+
+    pub fn define_type(&mut self, alias: &[u8], name: &[u8]) -> usize {
+        self.changed |= self.type_words.define(alias, name, self.types.len());
+        self.types.push(Type { name: text(name), value_words: Words::default(), values: Vec::new() });
+        self.types.len() - 1
+    }
+
+    fn type_index(&mut self, word: &[u8]) -> usize {
+        self.type_words.find(word).unwrap_or_else(|| {
+            self.builder.repair(RepairKind::Undeclared, self.line);
+            self.define_type(b"", word)
+        })
+    }
+
+    pub fn define_value(&mut self, type_word: &[u8], alias: &[u8], name: &[u8]) {
+        let owner = self.type_index(type_word);
+        let owner = &mut self.types[owner];
+        self.changed |= owner.value_words.define(alias, name, owner.values.len());
+        owner.values.push(text(name));
+    }
+
+    /// A value that is used without a definition stands for itself.
+    pub fn region(&mut self, type_word: &[u8], word: &[u8]) -> RegionId {
+        let owner = self.type_index(type_word);
+        let owner = &mut self.types[owner];
+        match owner.value_words.find(word) {
+            Some(value) => self.builder.region(&owner.values[value]),
+            None => self.builder.region(&String::from_utf8_lossy(word)),
+        }
+    }
+
+    fn add_container(&mut self, alias: &[u8], name: &[u8]) -> usize {
+        self.changed |= self.container_words.define(alias, name, self.containers.len());
+        let lane = self.builder.add_lane(Lane { name: text(name), ..Lane::default() });
+        self.containers.push(Container {
+            lane,
+            parent: None,
+            children: Vec::new(),
+            tracks: Vec::new(),
+            is_assumed: false,
+        });
+        self.containers.len() - 1
+    }
+
+    fn container(&mut self, word: &[u8]) -> usize {
+        self.container_words.find(word).unwrap_or_else(|| {
+            self.builder.repair(RepairKind::Undeclared, self.line);
+            let container = self.add_container(b"", word);
+            self.containers[container].is_assumed = true;
+            container
+        })
+    }
+
+    /// The container that records referred to as `word` before it was created.
+    fn take_assumed(&mut self, word: &[u8]) -> Option<usize> {
+        let &(container, _) = self.container_words.tables[1].get(word)?;
+        std::mem::take(&mut self.containers[container].is_assumed).then_some(container)
+    }
+
+    pub fn create_container(&mut self, type_word: &[u8], parent_word: &[u8], alias: &[u8], name: &[u8]) {
+        let (own_type, parent) = (self.type_index(type_word), self.container(parent_word));
+        let assumed = self.take_assumed(alias).or_else(|| self.take_assumed(name));
+        if let Some(container) = assumed {
+            self.changed |= self.container_words.define(alias, name, container);
+        }
+        let container = assumed.unwrap_or_else(|| self.add_container(alias, name));
+        self.containers[container].parent = Some(parent);
+        self.containers[parent].children.push(container);
+
+        let (own_lane, parent_lane) = (self.containers[container].lane, self.containers[parent].lane);
+        let mut lane = Lane { name: text(name), kind: Kind::Main, ..self.builder.lane_mut(parent_lane).clone() };
+        match self.dialect.role(&self.types[own_type].name.to_lowercase(), &lane.name) {
+            Role::Host => lane.host = Some(lane.name.clone()),
+            Role::Process(rank) => (lane.process, lane.rank) = (Some(own_lane), rank),
+            Role::Worker(kind) => {
+                lane.kind = kind;
+                if assumed.is_none() && self.builder.lane_mut(parent_lane).kind == Kind::Main {
+                    self.containers[container].lane = parent_lane;
+                }
+            }
+            Role::Helper => lane.kind = Kind::Helper,
+            Role::Other => {}
+        }
+        *self.builder.lane_mut(self.containers[container].lane) = lane;
+    }
+
+    /// Ends the states of a container and of all inside it.
+    pub fn destroy_container(&mut self, word: &[u8], time: Nanos) {
+        let mut doomed = vec![self.container(word)];
+        while let Some(container) = doomed.pop() {
+            let container = &mut self.containers[container];
+            doomed.append(&mut container.children);
+            for &(_, track) in &container.tracks {
+                self.builder.clear(track, time, self.line);
+            }
+        }
+    }
+
+    pub fn lane(&mut self, word: &[u8]) -> LaneId {
+        let container = self.container(word);
+        self.containers[container].lane
+    }
+
+    /// States form one stack for each container and type.
+    pub fn track(&mut self, type_word: &[u8], word: &[u8]) -> TrackId {
+        let (state_type, container) = (self.type_index(type_word), self.container(word));
+        let container = &mut self.containers[container];
+        let known = container.tracks.iter().find(|track| track.0 == state_type);
+        known.map(|track| track.1).unwrap_or_else(|| {
+            let track = self.builder.add_track(container.lane);
+            container.tracks.push((state_type, track));
+            track
+        })
+    }
+
+    pub fn series(&mut self, type_word: &[u8], word: &[u8]) -> SeriesId {
+        let (variable, container) = (self.type_index(type_word), self.container(word));
+        let add = || self.builder.add_series(self.containers[container].lane, &self.types[variable].name);
+        *self.series.entry((variable, container)).or_insert_with(add)
+    }
+
+    /// For a link that is a message: the lane at this end, and a number for its type and container,
+    /// within which keys are unique.
+    pub fn message_end(&mut self, type_word: &[u8], scope_word: &[u8], word: &[u8]) -> Option<(LaneId, u64)> {
+        let link_type = self.type_index(type_word);
+        // Producers name containers here that they never create, and nothing is lost by that.
+        let scope = self.container_words.find(scope_word).unwrap_or(0);
+        let is_message = self.dialect.is_message(&self.types[link_type].name.to_lowercase());
+        is_message.then(|| (self.lane(word), (link_type as u64) << 32 | scope as u64))
+    }
+
+    /// A container with states that only holds others with states, as a virtual machine holds its
+    /// threads, is no worker itself.
+    pub fn mark_holders_as_helpers(&mut self) {
+        for inner in self.containers.iter().filter(|container| !container.tracks.is_empty()) {
+            let Some(outer) = inner.parent.map(|parent| &self.containers[parent]) else { continue };
+            let lane = self.builder.lane_mut(outer.lane);
+            if !outer.tracks.is_empty() && lane.kind == Kind::Main && lane.process.is_none() {
+                lane.kind = Kind::Helper;
+            }
+        }
+    }
+}

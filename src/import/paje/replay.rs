@@ -1,0 +1,175 @@
+//! Applies parsed records to the builder, in file order.
+
+use foldhash::HashMap;
+
+use super::dictionary::Dictionary;
+use super::header::{Field, Layout, Meaning};
+use super::record::{Action, ParsedBlock, Parser, Record};
+use crate::import::fields::Fields;
+use crate::run::builder::{Builder, LaneId, Line, RegionId, SeriesId, TrackId};
+use crate::run::{Band, Direction, Error, Nanos, RepairKind, Result};
+
+/// What the hashes in records have turned out to mean.
+#[derive(Default)]
+struct Known {
+    tracks: HashMap<u64, TrackId>,
+    regions: HashMap<u64, RegionId>,
+    lanes: HashMap<u64, LaneId>,
+    series: HashMap<u64, SeriesId>,
+    message_ends: HashMap<u64, Option<(LaneId, u64)>>,
+}
+
+/// The text of a record, which is split again only when one of its names is new.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    text: &'a [u8],
+    parser: &'a Parser,
+}
+
+impl<'a> Source<'a> {
+    #[cold]
+    fn words<const N: usize>(self, fields: [Field; N]) -> [&'a [u8]; N] {
+        let line = Fields::of(self.text);
+        let layout = self.parser.header.layout(line.get(0));
+        fields.map(|field| layout.map(|layout: &Layout| layout.get(field, &line)).unwrap_or_default())
+    }
+
+    #[inline(always)]
+    fn recall<T: Copy, const N: usize>(
+        self,
+        known: &mut HashMap<u64, T>,
+        hash: u64,
+        fields: [Field; N],
+        look_up: impl FnOnce([&[u8]; N]) -> T,
+    ) -> T {
+        if let Some(&meaning) = known.get(&hash) {
+            return meaning;
+        }
+        *known.entry(hash).or_insert(look_up(self.words(fields)))
+    }
+}
+
+pub(super) struct Replay<'a> {
+    /// Unlike the parser of the other threads, it learns definitions that come late in the file.
+    parser: Parser,
+    dictionary: Dictionary<'a>,
+    known: Known,
+    lines_done: Line,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(parser: Parser, builder: &'a mut Builder) -> Self {
+        let dictionary = Dictionary::new(parser.dialect, builder);
+        Self { parser, dictionary, known: Known::default(), lines_done: 0 }
+    }
+
+    pub fn apply_block(&mut self, block: &[u8], parsed: &ParsedBlock) -> Result<()> {
+        for record in &parsed.records {
+            self.dictionary.line = self.lines_done + Line::from(record.line) + 1;
+            let text = &block[record.offset as usize..];
+            if !matches!(record.action, Action::Fault(RepairKind::UnknownRecord)) {
+                self.apply(record, text)?;
+            } else if let Some(parsed_again) = self.parser.parse_line(&Fields::of(text)) {
+                self.apply(&parsed_again, text)?;
+            }
+        }
+        self.lines_done += Line::from(parsed.lines);
+        self.dictionary.builder.relieve()
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, record: &Record, text: &[u8]) -> Result<()> {
+        let line = self.dictionary.line;
+        match record.action {
+            Action::Do(meaning) => self.act(meaning, record, text),
+            Action::Fault(kind) => self.dictionary.builder.repair(kind, line),
+            Action::HeaderLine => {
+                let read = self.parser.header.read_line(text);
+                read.map_err(|fault| Error::Invalid(format!("line {line}: {fault}")))?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn act(&mut self, meaning: Meaning, record: &Record, text: &[u8]) {
+        use Field::{Container, Endpoint, Type, Value};
+        let Self { dictionary, known, .. } = self;
+        let Record { time, place, value, .. } = *record;
+        let (source, line) = (Source { text, parser: &self.parser }, dictionary.line);
+        match meaning {
+            Meaning::PushState | Meaning::SetState | Meaning::PopState | Meaning::ResetState => {
+                let track = source.recall(&mut known.tracks, place, [Type, Container], |[t, c]| dictionary.track(t, c));
+                match meaning {
+                    Meaning::PopState => return dictionary.builder.leave(track, time, line),
+                    Meaning::ResetState => return dictionary.builder.clear(track, time, line),
+                    _ => {}
+                }
+                let region = source.recall(&mut known.regions, value, [Type, Value], |[t, v]| dictionary.region(t, v));
+                if meaning == Meaning::PushState {
+                    dictionary.builder.enter(track, time, region, line);
+                } else {
+                    dictionary.builder.replace(track, time, region, line);
+                }
+            }
+            Meaning::NewEvent => {
+                let lane = source.recall(&mut known.lanes, place, [Container], |[c]| dictionary.lane(c));
+                let name = source.recall(&mut known.regions, value, [Type, Value], |[t, v]| dictionary.region(t, v));
+                dictionary.builder.event(lane, time, name);
+            }
+            Meaning::SetVariable | Meaning::AddVariable | Meaning::SubVariable => {
+                let series =
+                    source.recall(&mut known.series, place, [Type, Container], |[t, c]| dictionary.series(t, c));
+                let sign = if meaning == Meaning::SubVariable { -1.0 } else { 1.0 };
+                dictionary.builder.count(series, time, sign * f64::from_bits(value), meaning != Meaning::SetVariable);
+            }
+            Meaning::StartLink | Meaning::EndLink => {
+                let look_up = |[t, c, e]: [&[u8]; 3]| dictionary.message_end(t, c, e);
+                let direction = if meaning == Meaning::StartLink { Direction::Sent } else { Direction::Received };
+                match source.recall(&mut known.message_ends, place, [Type, Container, Endpoint], look_up) {
+                    Some((lane, scope)) => {
+                        dictionary.builder.message_end(direction, value ^ scope, (lane, time), record.bytes(), line);
+                    }
+                    None => dictionary.builder.see(time),
+                }
+            }
+            _ => self.define(meaning, time, text),
+        }
+    }
+
+    #[cold]
+    fn define(&mut self, meaning: Meaning, time: Nanos, text: &[u8]) {
+        let source = Source { text, parser: &self.parser };
+        let [owner, parent, alias, name] = source.words([Field::Type, Field::Container, Field::Alias, Field::Name]);
+        let dictionary = &mut self.dictionary;
+        match meaning {
+            Meaning::CreateContainer => {
+                dictionary.builder.see(time);
+                dictionary.create_container(owner, parent, alias, name);
+            }
+            Meaning::DestroyContainer => {
+                dictionary.builder.see(time);
+                dictionary.destroy_container(name, time);
+            }
+            Meaning::DefineValue => dictionary.define_value(owner, alias, name),
+            Meaning::DefineType => _ = dictionary.define_type(alias, name),
+            _ => {}
+        }
+        if std::mem::take(&mut dictionary.changed) {
+            self.known = Known::default();
+        }
+    }
+
+    pub fn finish(mut self, cut_short: bool) {
+        self.dictionary.mark_holders_as_helpers();
+        let builder = self.dictionary.builder;
+        if cut_short {
+            builder.repair(RepairKind::CutShort, self.lines_done + 1);
+        }
+        // A trace of communication calls alone leaves the computation between them unnamed.
+        let communicates = builder.has_region_in(Band::Wait) || builder.has_region_in(Band::Transfer);
+        if communicates && !builder.has_region_in(Band::Compute) {
+            builder.set_gap(Band::Compute);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tracescape` command.
+
+fn main() -> std::process::ExitCode {
+    tracescape::cli::main()
+}

@@ -1,0 +1,134 @@
+//! The pipeline from a path to a prepared run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::import::{self, simulate::Simulation};
+use crate::run::builder::Builder;
+use crate::run::text::printable;
+use crate::run::time::TimeUnit;
+use crate::run::{self, BandRules, GridShape, Progress, Run, store};
+
+mod output;
+
+pub use output::write_atomically;
+
+/// What the user knows about a trace that the trace does not say.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+#[command(next_help_heading = "Reading the trace")]
+pub struct Options {
+    /// The processor grid, such as 8x8x8. By default it follows from who talks to whom.
+    #[arg(long)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid: Option<GridShape>,
+    /// The unit of the trace's times. By default it follows from the producer.
+    #[arg(long, value_name = "UNIT")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_unit: Option<TimeUnit>,
+    /// A file of rules that put regions into bands, tried before the built-in ones.
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bands: Option<PathBuf>,
+}
+
+/// A failure, and the file that it concerns.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", printable(&path.to_string_lossy()))]
+pub struct Error {
+    /// The file.
+    pub path: PathBuf,
+    /// What went wrong with it.
+    pub cause: run::Error,
+}
+
+impl Error {
+    /// Names `path` in an error, for use with `map_err`.
+    pub fn at<E: Into<run::Error>>(path: &Path) -> impl Fn(E) -> Self {
+        |cause| Self { path: path.to_owned(), cause: cause.into() }
+    }
+}
+
+/// Whether the file at `path` is a prepared run.
+pub fn is_prepared(path: &Path) -> bool {
+    // A pipe cannot be mapped, and looking into it would take its first bytes away.
+    let mut start = Vec::new();
+    let read = |file: File| file.take(store::MAGIC.len() as u64).read_to_end(&mut start);
+    path.is_file() && File::open(path).and_then(read).is_ok() && start.len() > 1 && store::MAGIC.starts_with(&start)
+}
+
+/// Opens a trace or a prepared run. A trace is prepared on the fly, into a temporary file.
+pub fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Run, Error> {
+    if is_prepared(path) {
+        return open_prepared(path, options).map_err(Error::at(path));
+    }
+    on_own_threads(path, || {
+        let builder = read(path, options, progress)?;
+        builder.into_run(options.grid.clone(), progress).map_err(|cause| blame(cause, path, &std::env::temp_dir()))
+    })
+}
+
+/// Prepares a trace and keeps the result at `output`.
+pub fn prepare(path: &Path, output: &Path, options: &Options, progress: &Progress) -> Result<Run, Error> {
+    if is_prepared(path) {
+        return Err(Error::at(path)(run::Error::Invalid("it is already prepared".to_owned())));
+    }
+    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(options.bands.clone()).collect();
+    keep(output, &inputs, |file| {
+        let builder = read(path, options, progress)?;
+        builder.finish(file, options.grid.clone(), progress).map_err(|cause| blame(cause, path, output))
+    })
+}
+
+/// Runs a simulation into a temporary file.
+pub fn simulate(simulation: &Simulation, progress: &Progress) -> run::Result<Run> {
+    simulation.run(BandRules::default(), progress)?.into_run(None, progress)
+}
+
+/// Runs a simulation and keeps the result at `output`.
+pub fn simulate_to(simulation: &Simulation, output: &Path, progress: &Progress) -> Result<Run, Error> {
+    keep(output, &[], |file| {
+        let builder = simulation.run(BandRules::default(), progress);
+        builder.and_then(|builder| builder.finish(file, None, progress)).map_err(Error::at(output))
+    })
+}
+
+fn keep(
+    output: &Path,
+    inputs: &[PathBuf],
+    write: impl FnOnce(&File) -> Result<(), Error> + Send,
+) -> Result<Run, Error> {
+    let file = write_atomically(output, inputs, |file| on_own_threads(output, || write(file)))?;
+    Run::open(&file).map_err(Error::at(output))
+}
+
+/// Reading occupies every thread of its pool, and the shared pool may be drawing another run.
+fn on_own_threads<T: Send>(path: &Path, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    let pool = rayon::ThreadPoolBuilder::new().build();
+    pool.map_err(std::io::Error::other).map_err(Error::at(path))?.install(work)
+}
+
+/// While a run is finished, the system can only fail on the output, and all else is the input's.
+fn blame(cause: run::Error, input: &Path, output: &Path) -> Error {
+    Error::at(if matches!(cause, run::Error::Io(_)) { output } else { input })(cause)
+}
+
+fn read(path: &Path, options: &Options, progress: &Progress) -> Result<Builder, Error> {
+    let read_rules = |file: &Path| BandRules::with_overrides(&std::fs::read_to_string(file)?);
+    let rules = options.bands.as_deref().map(|file| read_rules(file).map_err(Error::at(file))).transpose()?;
+    let file = File::open(path).map_err(Error::at(path))?;
+    import::read(file, rules.unwrap_or_default(), options.time_unit, progress).map_err(Error::at(path))
+}
+
+fn open_prepared(path: &Path, options: &Options) -> run::Result<Run> {
+    if options.time_unit.is_some() || options.bands.is_some() {
+        let fixed = "its time unit and bands were fixed when it was prepared; give them to `prepare`";
+        return Err(run::Error::Invalid(fixed.to_owned()));
+    }
+    let mut run = Run::open(&File::open(path)?)?;
+    if let Some(grid) = &options.grid {
+        run.set_grid(grid.clone())?;
+    }
+    Ok(run)
+}

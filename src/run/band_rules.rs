@@ -1,0 +1,80 @@
+//! What a region's name says about its time.
+
+use wildmatch::WildMatch;
+
+use super::{Band, Error, Result};
+
+/// Name patterns that put regions into bands. The default is `assets/bands.ron`.
+#[derive(Clone, Debug)]
+pub struct BandRules(Vec<(Band, WildMatch)>);
+
+impl BandRules {
+    /// The rules in the RON document `text`, followed by the built-in ones.
+    pub fn with_overrides(text: &str) -> Result<Self> {
+        let mut rules = Self::parse(text)?;
+        rules.0.extend(Self::default().0);
+        Ok(rules)
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let groups: Vec<(Band, Vec<String>)> =
+            ron::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| Error::Invalid(error.to_string()))?;
+        let rules = groups.iter().flat_map(|(band, patterns)| {
+            patterns.iter().map(|pattern| (*band, WildMatch::new(&pattern.to_lowercase())))
+        });
+        Ok(Self(rules.collect()))
+    }
+
+    /// The band of the first rule that matches `name`.
+    pub fn band_of(&self, name: &str) -> Option<Band> {
+        let name = name.trim().to_lowercase();
+        let rule = self.0.iter().find(|(_, pattern)| pattern.matches(&name));
+        rule.map(|&(band, _)| band)
+    }
+}
+
+impl Default for BandRules {
+    fn default() -> Self {
+        Self::parse(include_str!("../../assets/bands.ron")).expect("the built-in rules are tested")
+    }
+}
+
+/// Whether `name` is an MPI call that every rank of a group has to make.
+pub(super) fn is_collective(name: &str) -> bool {
+    const OPERATIONS: [&str; 10] =
+        ["barrier", "bcast", "allreduce", "reduce", "allgather", "gather", "alltoall", "scatter", "scan", "exscan"];
+    let name = name.to_lowercase();
+    let operation = name.trim_start_matches('p').strip_prefix("mpi_").unwrap_or_default();
+    operation != "reduce_local" && OPERATIONS.iter().any(|known| operation.starts_with(known))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn common_names_have_their_band() {
+        let rules = BandRules::default();
+        for (name, band) in [
+            ("PMPI_Waitall", Some(Band::Wait)),
+            ("MPI Wait", Some(Band::Wait)),
+            ("MPI_Irecv", Some(Band::Transfer)),
+            ("mpi_file_write_all", Some(Band::Io)),
+            ("MPI_Init_thread", Some(Band::System)),
+            ("Sleeping", Some(Band::Idle)),
+            ("relax", None),
+        ] {
+            assert_eq!(rules.band_of(name), band, "{name}");
+        }
+        assert!(is_collective("PMPI_Allreduce") && !is_collective("MPI_Send"));
+    }
+
+    #[test]
+    fn a_users_rules_come_first() {
+        let rules = BandRules::with_overrides(r#"[(io, ["MPI_Send", "dump*"])]"#).unwrap();
+        assert_eq!(rules.band_of("mpi_send"), Some(Band::Io));
+        assert_eq!(rules.band_of("MPI_Recv"), Some(Band::Wait));
+        let error = BandRules::with_overrides("[(nap, [])]").unwrap_err().to_string();
+        assert!(error.starts_with("1:") && error.contains("wait"), "{error}");
+    }
+}

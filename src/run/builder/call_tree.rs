@@ -1,0 +1,32 @@
+//! The tree of intervals, grown as call paths are met.
+
+use foldhash::HashMap;
+
+use crate::run::Interval;
+
+#[derive(Default)]
+pub(super) struct CallTree {
+    pub intervals: Vec<Interval>,
+    indexes: HashMap<Interval, u32>,
+}
+
+impl CallTree {
+    /// The interval of `region` when it is called from `parent`.
+    pub fn child(&mut self, parent: Option<u32>, region: u32) -> u32 {
+        let interval = Interval { parent, region };
+        *self.indexes.entry(interval).or_insert_with(|| {
+            self.intervals.push(interval);
+            self.intervals.len() as u32 - 1
+        })
+    }
+
+    /// Adds the intervals of `other`, and returns the index that each of them has here.
+    pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
+        let mut indexes: Vec<u32> = Vec::with_capacity(other.intervals.len());
+        for interval in &other.intervals {
+            let parent = interval.parent.map(|parent| indexes[parent as usize]);
+            indexes.push(self.child(parent, interval.region));
+        }
+        indexes
+    }
+}

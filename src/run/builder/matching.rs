@@ -1,0 +1,52 @@
+//! Pairs the sends and receives of messages.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+use super::{LaneId, Line};
+use crate::run::{Direction, Nanos};
+
+#[derive(Clone, Copy)]
+pub(super) struct Half {
+    pub time: Nanos,
+    /// 0 unless `is_sized`.
+    pub bytes: u64,
+    pub line: Line,
+    pub lane: LaneId,
+    pub direction: Direction,
+    pub is_sized: bool,
+}
+
+/// Ends that wait for a partner.
+#[derive(Default)]
+pub(super) struct Matcher {
+    oldest: HashMap<u64, Half>,
+    /// Most producers never reuse a key while it waits, and then this stays empty.
+    later: HashMap<u64, VecDeque<Half>>,
+}
+
+impl Matcher {
+    /// The end that `half` pairs with, if it has come.
+    #[inline]
+    pub fn offer(&mut self, key: u64, half: Half) -> Option<Half> {
+        match self.oldest.entry(key) {
+            Entry::Vacant(free) => _ = free.insert(half),
+            Entry::Occupied(waiting) if waiting.get().direction == half.direction => {
+                self.later.entry(key).or_default().push_back(half);
+            }
+            Entry::Occupied(mut waiting) => {
+                return Some(match self.later.get_mut(&key).and_then(VecDeque::pop_front) {
+                    Some(next) => waiting.insert(next),
+                    None => waiting.remove(),
+                });
+            }
+        }
+        None
+    }
+
+    pub fn unmatched(&self) -> impl Iterator<Item = &Half> {
+        self.oldest.values().chain(self.later.values().flatten())
+    }
+}

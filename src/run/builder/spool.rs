@@ -1,0 +1,98 @@
+//! Lists that are filled side by side and then taken one at a time, in bounded memory.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+
+use bytemuck::Pod;
+
+use super::packed::Packed;
+
+const BUDGET_ITEMS: usize = if cfg!(test) { 100 } else { 1 << 24 };
+
+/// A stretch of a row that is on disk.
+struct Spilled {
+    offset: u64,
+    bytes: usize,
+    count: usize,
+}
+
+/// What a spool held for some rows. Unpacking it is the costly part, and any thread can.
+pub(super) struct Taken<T>(Vec<Packed<T>>);
+
+impl<T: Pod> Taken<T> {
+    /// The items, row after row, in the order that they came.
+    pub fn unpack(self) -> Vec<T> {
+        let mut items = Vec::new();
+        for part in self.0 {
+            part.unpack_into(&mut items);
+        }
+        items
+    }
+}
+
+pub(super) struct Spool<T> {
+    rows: Vec<(Packed<T>, Vec<Spilled>)>,
+    held: usize,
+    file: Option<File>,
+}
+
+impl<T> Default for Spool<T> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), held: 0, file: None }
+    }
+}
+
+impl<T: Pod> Spool<T> {
+    #[inline]
+    pub fn push(&mut self, row: u32, item: T) {
+        if row as usize >= self.rows.len() {
+            self.rows.resize_with(row as usize + 1, Default::default);
+        }
+        self.rows[row as usize].0.push(item);
+        self.held += 1;
+    }
+
+    pub fn len(&self, row: u32) -> usize {
+        let Some((held, spilled)) = self.rows.get(row as usize) else { return 0 };
+        held.count + spilled.iter().map(|part| part.count).sum::<usize>()
+    }
+
+    pub fn spill_if_large(&mut self) -> io::Result<()> {
+        // Stretches of only a few items would cost more to list and to fetch than they save.
+        if self.held < BUDGET_ITEMS.max(self.rows.len() * 32) {
+            return Ok(());
+        }
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(tempfile::tempfile()?),
+        };
+        let mut offset = file.seek(SeekFrom::End(0))?;
+        let mut out = BufWriter::with_capacity(1 << 18, file);
+        for (held, spilled) in self.rows.iter_mut().filter(|(held, _)| held.count > 0) {
+            let Packed { bytes, count, .. } = std::mem::take(held);
+            out.write_all(&bytes)?;
+            spilled.push(Spilled { offset, bytes: bytes.len(), count });
+            offset += bytes.len() as u64;
+        }
+        self.held = 0;
+        out.flush()
+    }
+
+    /// Removes what `rows` hold.
+    pub fn take(&mut self, rows: impl IntoIterator<Item = u32>) -> io::Result<Taken<T>> {
+        let mut parts = Vec::new();
+        for row in rows {
+            let Some((held, spilled)) = self.rows.get_mut(row as usize).map(std::mem::take) else { continue };
+            if let Some(file) = &mut self.file {
+                for part in spilled {
+                    let mut bytes = vec![0; part.bytes];
+                    file.seek(SeekFrom::Start(part.offset))?;
+                    file.read_exact(&mut bytes)?;
+                    parts.push(Packed::from_parts(bytes, part.count));
+                }
+            }
+            parts.extend((held.count > 0).then_some(held));
+        }
+        Ok(Taken(parts))
+    }
+}

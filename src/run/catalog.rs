@@ -1,0 +1,95 @@
+//! The small facts about a run, which are read whole when it opens.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Grid, Nanos, Repair};
+
+/// A node of the call tree. Parents come before their children.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Interval {
+    /// The calling interval.
+    pub parent: Option<u32>,
+    /// An index into [`Catalog::regions`].
+    pub region: u32,
+}
+
+/// The values of one counter in one place.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Series {
+    /// An index into [`Catalog::counters`].
+    pub counter: u32,
+    /// The processor that it describes. A network link or a scheduler is none.
+    pub processor: Option<u32>,
+    /// The name of the thing that it describes.
+    pub owner: String,
+}
+
+/// An amount of messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Traffic {
+    /// How many there are.
+    pub count: u64,
+    /// The sum of their known sizes.
+    pub bytes: u64,
+}
+
+impl std::ops::AddAssign for Traffic {
+    fn add_assign(&mut self, other: Self) {
+        self.count += other.count;
+        self.bytes = self.bytes.saturating_add(other.bytes);
+    }
+}
+
+/// What a run is, and the names that its records refer to by index.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Catalog {
+    /// The format of the trace, or `simulated`.
+    pub format: String,
+    /// The time from the first event to the last.
+    pub duration: Nanos,
+    /// The time of the first event on the trace's own clock.
+    pub origin: Nanos,
+    /// Whether the run says when things happened. If not, it is a profile.
+    pub has_timeline: bool,
+    /// Where the ranks sit.
+    pub grid: Grid,
+    /// Names of pieces of code, and of events.
+    pub regions: Vec<String>,
+    /// The call tree.
+    pub intervals: Vec<Interval>,
+    /// Names of machines.
+    pub hosts: Vec<String>,
+    /// Names of counters.
+    pub counters: Vec<String>,
+    /// The places where each counter was recorded.
+    pub series: Vec<Series>,
+    /// The number of spans.
+    pub spans: u64,
+    /// The number of events, which are instants with a name.
+    pub events: u64,
+    /// The number of calls of collective operations, summed over processors.
+    pub collectives: u64,
+    /// All point-to-point messages.
+    pub messages: Traffic,
+    /// Whether any message states its size.
+    pub has_message_sizes: bool,
+    /// What was wrong with the trace.
+    pub repairs: Vec<Repair>,
+}
+
+impl Catalog {
+    /// Whether every index points at something, in a run of `processors`.
+    pub(super) fn is_sound(&self, processors: usize) -> bool {
+        let interval_is_sound = |(index, interval): (usize, &Interval)| {
+            (interval.region as usize) < self.regions.len()
+                && interval.parent.is_none_or(|parent| (parent as usize) < index)
+        };
+        let series_is_sound = |series: &Series| {
+            (series.counter as usize) < self.counters.len()
+                && series.processor.is_none_or(|processor| (processor as usize) < processors)
+        };
+        (0..=super::limits::DURATION).contains(&self.duration)
+            && self.intervals.iter().enumerate().all(interval_is_sound)
+            && self.series.iter().all(series_is_sound)
+    }
+}

@@ -1,0 +1,34 @@
+//! What can go wrong between a file and a run.
+
+/// Why a run could not be read or built. The caller knows the file and names it.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The system refused to read or write.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// The input, or an option that describes it, cannot be used.
+    #[error("{0}")]
+    Invalid(String),
+    /// The input is past one of the [limits](super::limits).
+    #[error("it has more than {limit} {what}, which is the limit")]
+    TooLarge {
+        /// What there is too much of.
+        what: &'static str,
+        /// The most that is accepted.
+        limit: usize,
+    },
+    /// A `.tscape` fails its own checks.
+    #[error("the prepared run is damaged at byte {offset}: {what}. Prepare it again from its trace")]
+    Damaged {
+        /// Where the damaged part begins.
+        offset: usize,
+        /// The check that failed.
+        what: &'static str,
+    },
+    /// A `.tscape` comes from a later release.
+    #[error("the prepared run has format version {0}, which needs a newer tracescape")]
+    NewerVersion(u32),
+    /// [`Progress::cancel`](super::Progress::cancel) was called.
+    #[error("cancelled")]
+    Cancelled,
+}

@@ -1,0 +1,13 @@
+//! What a run may hold. Input past these limits is refused.
+
+use super::{Error, Nanos};
+
+/// Lanes in a trace, and cells in a grid.
+pub const PROCESSORS: usize = 1 << 24;
+/// Distinct region names.
+pub const REGIONS: usize = (1 << 24) - 8;
+/// Axes of a grid.
+pub const GRID_AXES: usize = 6;
+/// The length of a run, 36 years: a band step keeps its band in three bits of its time.
+pub const DURATION: Nanos = (1 << 60) - 1;
+pub(super) const TOO_LONG: Error = Error::TooLarge { what: "years of run time", limit: 36 };

@@ -1,0 +1,34 @@
+//! The model of a run, its one builder, its store, and exact queries over any range of time.
+
+mod band;
+mod band_rules;
+mod block;
+pub mod builder;
+mod catalog;
+pub mod dependency;
+mod error;
+mod grid;
+mod grid_inference;
+pub mod limits;
+mod progress;
+mod query;
+mod records;
+mod repair;
+pub mod store;
+pub mod text;
+pub mod time;
+
+pub use band::{Band, BandTimes};
+pub use band_rules::BandRules;
+pub use block::Block;
+pub use catalog::{Catalog, Interval, Series, Traffic};
+pub use error::Error;
+pub use grid::{Grid, GridShape, GridSource};
+pub use progress::Progress;
+pub use query::{Direction, Message, Run};
+pub use records::{Collective, Event, Kind, Processor, ProfileEntry, Span};
+pub use repair::{Repair, RepairKind};
+pub use time::{Nanos, TimeRange, TimeSpec};
+
+/// The result of reading or building a run.
+pub type Result<T, E = Error> = std::result::Result<T, E>;

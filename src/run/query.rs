@@ -1,0 +1,226 @@
+//! An open run, and exact answers about any range of its time.
+
+use std::fs::File;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::records::{Checkpoint, CounterStep, MessageEnd};
+use super::store::{self, Bounds, Record, StoreFile, Table};
+use super::{
+    BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, Nanos, Processor, ProfileEntry, Result,
+    Span, TimeRange, Traffic,
+};
+
+/// Which end of its messages a processor is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// Messages count when they leave it.
+    Sent,
+    /// Messages count when they reach it.
+    Received,
+}
+
+/// A point-to-point message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Message {
+    /// The processor at the other end.
+    pub peer: u32,
+    /// When it left.
+    pub sent: Nanos,
+    /// When it arrived.
+    pub received: Nanos,
+    /// Its size, or 0 if the trace does not say.
+    pub bytes: u64,
+}
+
+/// An unchanging view of a store. Processors are addressed by their index in [`Run::processors`].
+///
+/// A query fails only if it meets a damaged chunk. A range holds the instants from its start up to
+/// its end, and the end too if the run ends there, so ranges side by side count everything once.
+pub struct Run {
+    catalog: Catalog,
+    file: Arc<StoreFile>,
+    processors: Range<usize>,
+    names: Range<usize>,
+    spans: Table<Span>,
+    checkpoints: Table<Checkpoint>,
+    messages: [Table<MessageEnd>; 2],
+    collectives: Table<Collective>,
+    counters: Table<CounterStep>,
+    events: Table<Event>,
+    profile: Table<ProfileEntry>,
+}
+
+impl Run {
+    /// Maps a `.tscape` file.
+    pub fn open(file: &File) -> Result<Self> {
+        let file = Arc::new(StoreFile::open(file)?);
+        let (catalog, processors) = (file.section(store::CATALOG)?, file.section(store::PROCESSORS)?);
+        let unsound = || Error::Damaged { offset: catalog.start, what: "its catalog contradicts itself" };
+        let listed: &[Processor] = bytemuck::try_cast_slice(&file.bytes[processors.clone()]).map_err(|_| unsound())?;
+        let read: Catalog = serde_json::from_slice(&file.bytes[catalog.clone()]).map_err(|_| unsound())?;
+        let on_grid = listed.last().is_some_and(|last| last.cell < read.grid.shape.cells());
+        if !(on_grid && listed.is_sorted_by_key(|p| p.cell) && read.is_sound(listed.len())) {
+            return Err(unsound());
+        }
+        let bounds = Bounds {
+            processors: listed.len() as u32,
+            regions: read.regions.len() as u32,
+            intervals: read.intervals.len() as u32,
+        };
+        Ok(Self {
+            catalog: read,
+            processors,
+            names: file.section(store::NAMES)?,
+            spans: Table::open(&file, Span::TAG, bounds)?,
+            checkpoints: Table::open(&file, Checkpoint::TAG, bounds)?,
+            messages: [Table::open(&file, MessageEnd::TAG, bounds)?, Table::open(&file, store::RECEIVED, bounds)?],
+            collectives: Table::open(&file, Collective::TAG, bounds)?,
+            counters: Table::open(&file, CounterStep::TAG, bounds)?,
+            events: Table::open(&file, Event::TAG, bounds)?,
+            profile: Table::open(&file, ProfileEntry::TAG, bounds)?,
+            file,
+        })
+    }
+
+    /// Puts the ranks on the user's grid.
+    pub fn set_grid(&mut self, shape: GridShape) -> Result<()> {
+        shape.check_holds(self.ranks())?;
+        self.catalog.grid = Grid { shape, source: GridSource::User };
+        Ok(())
+    }
+
+    /// What the run is.
+    pub fn catalog(&self) -> &Catalog {
+        &self.catalog
+    }
+
+    /// The shape of its grid.
+    pub fn grid(&self) -> &GridShape {
+        &self.catalog.grid.shape
+    }
+
+    /// All of its time.
+    pub fn whole(&self) -> TimeRange {
+        TimeRange::new(0, self.catalog.duration)
+    }
+
+    /// Whether it says nothing of how time was spent, and holds only counters or messages.
+    pub fn is_counters_only(&self) -> bool {
+        self.catalog.intervals.is_empty()
+    }
+
+    /// Its processors. There is at least one.
+    pub fn processors(&self) -> &[Processor] {
+        bytemuck::cast_slice(&self.file.bytes[self.processors.clone()])
+    }
+
+    /// The indexes of its processors.
+    pub fn processor_ids(&self) -> Range<u32> {
+        0..self.processors().len() as u32
+    }
+
+    /// The number of ranks.
+    pub fn ranks(&self) -> u32 {
+        self.processors().last().map_or(0, |last| last.cell + 1)
+    }
+
+    /// What the trace calls `processor`.
+    pub fn processor_name(&self, processor: u32) -> &str {
+        let end = |processor: u32| self.processors()[processor as usize].name_end as usize;
+        let name = self.file.bytes[self.names.clone()].get(processor.checked_sub(1).map_or(0, end)..end(processor));
+        name.and_then(|name| str::from_utf8(name).ok()).unwrap_or("?")
+    }
+
+    /// The machine that `processor` ran on, if the trace says.
+    pub fn host_name(&self, processor: u32) -> Option<&str> {
+        self.catalog.hosts.get(self.processors()[processor as usize].host as usize).map(String::as_str)
+    }
+
+    /// The first instant that `range` does not hold.
+    fn past(&self, range: TimeRange) -> Nanos {
+        if range.to >= self.catalog.duration { Nanos::MAX } else { range.to }
+    }
+
+    /// How `processor` spent `range`. It takes two searches, however many events the range holds.
+    /// A profile has only its totals, which stand for any range.
+    pub fn band_times(&self, processor: u32, range: TimeRange) -> Result<BandTimes> {
+        let totals = self.processors()[processor as usize].totals;
+        if !self.catalog.has_timeline {
+            return Ok(totals);
+        }
+        let until = |time| -> Result<BandTimes> {
+            if time >= self.catalog.duration {
+                return Ok(totals);
+            }
+            let checkpoint = self.checkpoints.last_before(processor, time)?;
+            Ok(checkpoint.map(|checkpoint| checkpoint.totals_at(time)).unwrap_or_default())
+        };
+        Ok(until(range.to)? - until(range.from)?)
+    }
+
+    fn traffic_before(&self, processor: u32, direction: Direction, time: Nanos) -> Result<Traffic> {
+        let last = self.messages[direction as usize].last_before(processor, time)?;
+        let so_far = |end: &MessageEnd| Traffic { count: end.count_so_far.into(), bytes: end.bytes_so_far };
+        Ok(last.map(so_far).unwrap_or_default())
+    }
+
+    /// How much `processor` sent or received in `range`, by two searches.
+    pub fn traffic(&self, processor: u32, direction: Direction, range: TimeRange) -> Result<Traffic> {
+        let before = self.traffic_before(processor, direction, range.from)?;
+        let after = self.traffic_before(processor, direction, self.past(range))?;
+        Ok(Traffic { count: after.count.wrapping_sub(before.count), bytes: after.bytes.wrapping_sub(before.bytes) })
+    }
+
+    /// The messages that `processor` sent or received in `range`, in order.
+    pub fn messages(
+        &self,
+        processor: u32,
+        direction: Direction,
+        range: TimeRange,
+    ) -> Result<impl Iterator<Item = Message>> {
+        let mut bytes_before = self.traffic_before(processor, direction, range.from)?.bytes;
+        let ends = self.messages[direction as usize].touching(processor, range.from, self.past(range))?;
+        Ok(ends.map(move |end| {
+            let (sent, received) = match direction {
+                Direction::Sent => (end.time, end.peer_time),
+                Direction::Received => (end.peer_time, end.time),
+            };
+            let bytes = end.bytes_so_far.wrapping_sub(std::mem::replace(&mut bytes_before, end.bytes_so_far));
+            Message { peer: end.peer, sent, received, bytes }
+        }))
+    }
+
+    /// The spans of `processor` that begin in `range` or last into it, callers before callees.
+    pub fn spans(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Span>> {
+        let touching = self.spans.touching(processor, range.from, self.past(range))?;
+        Ok(touching.filter(move |span| span.end > range.from || span.start >= range.from))
+    }
+
+    /// The collective operations that `processor` entered in `range`.
+    pub fn collectives(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Collective>> {
+        self.collectives.touching(processor, range.from, self.past(range))
+    }
+
+    /// The events in `range` of one processor, or those that belong to none.
+    pub fn events(&self, processor: Option<u32>, range: TimeRange) -> Result<impl Iterator<Item = &Event>> {
+        self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))
+    }
+
+    /// The mean over `range` of one of the catalog's series, which is 0 before its first value.
+    /// For an empty range it is the value at that instant.
+    pub fn counter_mean(&self, series: u32, range: TimeRange) -> Result<f64> {
+        let first = self.counters.last_before(series, range.from.saturating_add(1))?;
+        let last = self.counters.last_before(series, range.to)?;
+        if range.length() == 0 || last.map(Record::time) == first.map(Record::time) {
+            return Ok(first.map_or(0.0, |step| step.value));
+        }
+        let integral = |step: Option<&CounterStep>, time| step.map_or(0.0, |step| step.integral_at(time));
+        Ok((integral(last, range.to) - integral(first, range.from)) / range.length() as f64)
+    }
+
+    /// Where `processor` spent the whole run.
+    pub fn profile(&self, processor: u32) -> Result<impl Iterator<Item = &ProfileEntry>> {
+        self.profile.touching(processor, 0, Nanos::MAX)
+    }
+}

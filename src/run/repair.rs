@@ -1,0 +1,63 @@
+//! What was wrong with a trace and what became of the data. Nothing is mended in silence.
+
+use serde::{Deserialize, Serialize};
+
+/// A fault that a trace can have and still be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "`explanation` says what each one is")]
+pub enum RepairKind {
+    CutShort,
+    UnknownRecord,
+    MissingFields,
+    BadNumber,
+    Undeclared,
+    OutOfOrder,
+    EndWithoutBegin,
+    NeverEnded,
+    SendWithoutReceive,
+    ReceiveWithoutSend,
+    ReceiveBeforeSend,
+    MessageWithoutProcessor,
+}
+
+impl RepairKind {
+    /// What happened, and what became of the data.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::CutShort => "the compressed file ends early; all before the cut was kept",
+            Self::UnknownRecord => "a record is of a kind that the header does not define; it was skipped",
+            Self::MissingFields => "a record lacks fields; it was skipped",
+            Self::BadNumber => "a time or value is not a number in range; its record was skipped",
+            Self::Undeclared => "a container or type is used but never declared; it was added",
+            Self::OutOfOrder => "a record is earlier than the one before it; it was sorted into place",
+            Self::EndWithoutBegin => "a span ends that never began; the end was skipped",
+            Self::NeverEnded => "a span never ends; it was closed at the end of the run",
+            Self::SendWithoutReceive => "a message never arrives; it was left out",
+            Self::ReceiveWithoutSend => "a message arrives that was never sent; it was left out",
+            Self::ReceiveBeforeSend => "a message arrives before it is sent; its times were kept",
+            Self::MessageWithoutProcessor => "a message has an end that is no processor; it was left out",
+        }
+    }
+}
+
+/// How often one kind of fault was met.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repair {
+    /// The fault.
+    pub kind: RepairKind,
+    /// How often it occurs.
+    pub count: u64,
+    /// Its first place in the file, such as `line 29`.
+    pub first_at: String,
+}
+
+impl std::fmt::Display for Repair {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.first_at, self.kind.explanation())?;
+        if self.count > 1 {
+            write!(f, " ({} times in all)", super::text::grouped(self.count))?;
+        }
+        Ok(())
+    }
+}

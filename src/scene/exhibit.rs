@@ -1,0 +1,105 @@
+//! Exhibits, and where they stand in the world.
+
+use glam::{Affine3A, Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Pose, Scene, Viewport};
+use crate::run::Run;
+use crate::views::{Aabb, View};
+
+/// The room between two exhibits that arrange themselves.
+const GAP: f32 = 6.0;
+/// Positions stay where an `f32` is still fine enough to draw with.
+pub(super) const WORLD_REACH: f32 = 1e5;
+
+/// A view with a place in the world.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Exhibit {
+    /// The view and its settings.
+    pub view: View,
+    /// Where the middle of its base is. Without it, the exhibit stands in a row with the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Vec3>,
+    /// How far it is turned about the vertical, in degrees.
+    #[serde(default)]
+    pub turn: f32,
+    /// Its size, where 1 is usual.
+    #[serde(default = "usual_scale")]
+    pub scale: f32,
+}
+
+fn usual_scale() -> f32 {
+    1.0
+}
+
+impl Exhibit {
+    /// `view` in the row of exhibits.
+    pub fn new(view: View) -> Self {
+        Self { view, at: None, turn: 0.0, scale: usual_scale() }
+    }
+
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        let is_near = self.at.is_none_or(|at| at.length() <= WORLD_REACH);
+        let is_sound = is_near && self.turn.is_finite() && (0.001..=1000.0).contains(&self.scale);
+        (!is_sound).then_some("an exhibit must be within 100000 of the origin, with a scale from 0.001 to 1000")
+    }
+}
+
+/// The room that an exhibit takes up.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placed {
+    /// From the drawing's units to the world.
+    pub transform: Affine3A,
+    /// The room, in the drawing's units.
+    pub bounds: Aabb,
+}
+
+impl Placed {
+    /// The corners of the room in the world.
+    pub fn corners(&self) -> [Vec3; 8] {
+        self.bounds.corners().map(|corner| self.transform.transform_point3(corner))
+    }
+
+    /// How long one unit of the drawing is in the world.
+    pub fn scale(&self) -> f32 {
+        self.transform.matrix3.x_axis.length()
+    }
+}
+
+impl Scene {
+    /// Where each exhibit stands. The row runs from left to right as seen from home.
+    pub fn arrange(&self, run: &Run) -> Vec<Placed> {
+        let right = Pose::HOME.rotation() * Vec3::X;
+        let mut row = Vec::new();
+        let mut length = 0.0;
+        for exhibit in &self.exhibits {
+            let turn = Quat::from_rotation_y(exhibit.turn.to_radians());
+            let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(exhibit.scale), turn, Vec3::ZERO);
+            let placed = Placed { transform, bounds: exhibit.view.bounds(run) };
+            let half_width = placed.corners().iter().map(|corner| corner.dot(right)).fold(0.0, f32::max);
+            row.push((placed, exhibit.at, length + half_width));
+            length += 2.0 * half_width + GAP;
+        }
+        let place = |(mut placed, at, along): (Placed, Option<Vec3>, f32)| {
+            placed.transform.translation = at.unwrap_or(right * (along - (length - GAP) / 2.0)).into();
+            placed
+        };
+        row.into_iter().map(place).collect()
+    }
+
+    /// The scene's camera, or the one at home.
+    pub fn pose(&self, run: &Run, viewport: &Viewport) -> Pose {
+        self.camera.unwrap_or_else(|| {
+            let corners: Vec<_> = self.arrange(run).iter().flat_map(Placed::corners).collect();
+            Pose::HOME.framing(&corners, viewport)
+        })
+    }
+
+    /// A flat look straight at the exhibit with this index.
+    pub fn head_on(&self, index: usize, run: &Run, viewport: &Viewport) -> Pose {
+        let exhibit = &self.exhibits[index];
+        let pitch = if exhibit.view.is_read_from_above(run) { 90.0 } else { 0.0 };
+        Pose { yaw: exhibit.turn, pitch, ..Pose::FLAT }.framing(&self.arrange(run)[index].corners(), viewport)
+    }
+}

@@ -1,0 +1,95 @@
+//! Scenes as RON files.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+
+use super::{Scene, Source};
+use crate::prepare::{self, write_atomically};
+use crate::run::text::printable;
+use crate::run::{Error, Result};
+
+/// The version of the scene format that this release writes.
+pub(super) const VERSION: u32 = 1;
+const MOST_BYTES: usize = 16 << 20;
+const MOST_EXHIBITS: usize = 64;
+
+pub(super) fn first_version() -> u32 {
+    1
+}
+
+/// Spares people from writing `Some(…)` and double brackets.
+fn dialect() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+}
+
+/// What is read first, as a later version may hold things that this release cannot parse.
+#[derive(serde::Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+impl Scene {
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
+        if let Ok(Versioned { version }) = dialect().from_str(text)
+            && version > VERSION
+        {
+            return Err(Error::Invalid(format!("the scene has version {version}, which needs a newer tracescape")));
+        }
+        let scene: Self = dialect().from_str(text).map_err(|error| {
+            let start = error.span.start;
+            Error::Invalid(format!("line {}, column {}: {}", start.line, start.col, printable(&error.code.to_string())))
+        })?;
+        if scene.exhibits.len() > MOST_EXHIBITS {
+            return Err(Error::TooLarge { what: "exhibits", limit: MOST_EXHIBITS });
+        }
+        let fault = scene.exhibits.iter().find_map(super::Exhibit::fault);
+        match fault.or(scene.camera.and_then(|pose| pose.fault())).or(scene.clock.fault()) {
+            Some(fault) => Err(Error::Invalid(fault.to_owned())),
+            None => Ok(scene),
+        }
+    }
+
+    fn paths(&mut self) -> Vec<&mut PathBuf> {
+        match &mut self.source {
+            Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
+            Source::Simulation(_) => Vec::new(),
+        }
+    }
+
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        if File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES {
+            return Err(Error::TooLarge { what: "bytes", limit: MOST_BYTES });
+        }
+        let mut scene = Self::parse(&String::from_utf8_lossy(&bytes))?;
+        for named in scene.paths() {
+            *named = path.with_file_name("").join(&*named);
+        }
+        Ok(scene)
+    }
+
+    /// The files that the scene's run is read from.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.clone().paths().into_iter().map(std::mem::take).collect()
+    }
+
+    /// Writes the scene to `path`. It names its trace relative to itself, so both can move together.
+    pub fn save(&self, path: &Path) -> Result<(), prepare::Error> {
+        let write = |mut file: &File| -> Result<()> {
+            let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
+            let mut scene = Self { version: VERSION, ..self.clone() };
+            for named in scene.paths() {
+                let absolute = named.canonicalize().or_else(|_| std::path::absolute(&*named))?;
+                *named = pathdiff::diff_paths(&absolute, &folder).unwrap_or(absolute);
+            }
+            let text = dialect().to_string_pretty(&scene, PrettyConfig::new().depth_limit(2));
+            Ok(writeln!(file, "{}", text.map_err(|error| Error::Invalid(error.to_string()))?)?)
+        };
+        write_atomically(path, &self.inputs(), |file| write(file).map_err(prepare::Error::at(path))).map(drop)
+    }
+}

@@ -1,0 +1,126 @@
+//! The scene: the single state of what is shown. Panels edit it, "Save scene" writes it as RON, and
+//! `render` draws it with the same code as the window.
+
+mod camera;
+mod clock;
+mod exhibit;
+mod file;
+pub mod lettering;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub use self::camera::{Lens, Pose, Viewport};
+pub use self::clock::{Clock, Shows};
+pub use self::exhibit::{Exhibit, Placed};
+use crate::import::simulate::Simulation;
+use crate::prepare::{self, Error, Options};
+use crate::run::{self, Progress};
+use crate::views::{Subject, View};
+
+/// Where a scene's run comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Source {
+    /// A trace or a prepared run.
+    Trace {
+        /// In a file, it is relative to that file.
+        path: PathBuf,
+        /// How to read it.
+        #[serde(default)]
+        options: Options,
+    },
+    /// A run that is simulated when the scene opens.
+    Simulation(Simulation),
+}
+
+/// What is shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scene {
+    /// The version of the file format.
+    #[serde(default = "file::first_version")]
+    version: u32,
+    /// The run.
+    pub source: Source,
+    /// The views and their places. With none, every view that fits the run is shown.
+    #[serde(default)]
+    pub exhibits: Vec<Exhibit>,
+    /// The camera, unless it is at home, where it frames all exhibits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub camera: Option<Pose>,
+    /// The time.
+    #[serde(default)]
+    pub clock: Clock,
+    /// The selected processors, by index.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub selection: BTreeSet<u32>,
+}
+
+impl Scene {
+    /// The opening scene for a run.
+    pub fn of(source: Source) -> Self {
+        Self {
+            version: file::VERSION,
+            source,
+            exhibits: Vec::new(),
+            camera: None,
+            clock: Clock::default(),
+            selection: BTreeSet::new(),
+        }
+    }
+
+    /// What a newcomer sees.
+    pub fn demo() -> Result<Self, Error> {
+        Self::parse(include_str!("../../scenes/demo.ron")).map_err(Error::at("demo".as_ref()))
+    }
+
+    /// The scene in a `.ron` file, or else the opening scene for the trace at `path`. What `options`
+    /// give goes before what a scene file says.
+    pub fn at(path: &Path, options: Options) -> Result<Self, Error> {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+            return Ok(Self::of(Source::Trace { path: path.to_owned(), options }));
+        }
+        let mut scene = Self::read(path).map_err(Error::at(path))?;
+        match &mut scene.source {
+            Source::Trace { options: saved, .. } => {
+                saved.grid = options.grid.or(saved.grid.take());
+                saved.time_unit = options.time_unit.or(saved.time_unit);
+                saved.bands = options.bands.or(saved.bands.take());
+            }
+            Source::Simulation(simulation) => simulation.grid = options.grid.unwrap_or(simulation.grid.clone()),
+        }
+        Ok(scene)
+    }
+
+    /// A short name for the run.
+    pub fn title(&self) -> String {
+        match &self.source {
+            Source::Trace { path, .. } => {
+                run::text::shortened(&path.file_name().unwrap_or_default().to_string_lossy(), 80)
+            }
+            Source::Simulation(simulation) => format!("Simulated {} on {:#}", simulation.pattern, simulation.grid),
+        }
+    }
+
+    /// Opens the scene's run, and fits the scene to it.
+    pub fn load(&mut self, progress: &Progress) -> Result<Subject, Error> {
+        let (run, name) = match &self.source {
+            Source::Trace { path, options } => (prepare::open(path, options, progress)?, path.as_path()),
+            Source::Simulation(simulation) => {
+                let name = Path::new("simulation");
+                (prepare::simulate(simulation, progress).map_err(Error::at(name))?, name)
+            }
+        };
+        progress.report("Surveying", 0, 1).map_err(Error::at(name))?;
+        let subject = Subject::new(run).map_err(Error::at(name))?;
+        if self.exhibits.is_empty() {
+            let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run).is_none());
+            self.exhibits = fitting.map(Exhibit::new).collect();
+        }
+        self.selection.retain(|processor| subject.run.processor_ids().contains(processor));
+        Ok(subject)
+    }
+}

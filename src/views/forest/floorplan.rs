@@ -1,0 +1,114 @@
+//! Where the layers of a grid lie in the forest, and where each cell lies in its layer.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::{Forest, Layers};
+use crate::run::{GridShape, Run};
+use crate::views::Aabb;
+
+/// The longest side of any forest.
+const SIZE: f32 = 100.0;
+/// A longer line of ranks is broken into rows.
+const LONGEST_LINE: u32 = 24;
+
+pub(super) struct Floorplan<'a> {
+    pub grid: &'a GridShape,
+    /// The axes that run across and deep in a layer. A line has only the first.
+    pub plane: Vec<usize>,
+    /// The other axes, whose coordinates together name a layer.
+    pub layer_axes: Vec<usize>,
+    /// The cells across and deep in one layer.
+    pub size: UVec2,
+    pub layers: u32,
+    /// The distance between neighbouring cells.
+    pub cell: f32,
+    /// The height of a full column.
+    pub height: f32,
+    pub bounds: Aabb,
+    /// How many layers lie side by side in a row, unless they are stacked.
+    pub layers_across: Option<u32>,
+    /// From one layer to the next along each direction.
+    pitch: Vec3,
+}
+
+/// The last axis, unless that would make many small layers.
+pub(super) fn usual_layer_axis(grid: &GridShape) -> usize {
+    let sizes = grid.sizes();
+    let shortest = sizes.iter().min().copied().unwrap_or(1);
+    sizes.iter().rposition(|&size| size <= shortest * 2).unwrap_or(0)
+}
+
+impl<'a> Floorplan<'a> {
+    pub fn new(forest: &Forest, run: &'a Run) -> Self {
+        let (grid, sizes) = (run.grid(), run.grid().sizes());
+        let layer_axis = (sizes.len() > 2).then(|| forest.layer_axis(grid));
+        let plane: Vec<_> = (0..sizes.len()).filter(|&axis| Some(axis) != layer_axis).take(2).collect();
+        let layer_axes: Vec<_> = (0..sizes.len()).filter(|axis| !plane.contains(axis)).collect();
+        let layers: u32 = layer_axes.iter().map(|&axis| sizes[axis]).product();
+        let size = match plane[..] {
+            [across, deep] => UVec2::new(sizes[across], sizes[deep]),
+            _ if sizes[0] <= LONGEST_LINE => UVec2::new(sizes[0], 1),
+            _ => {
+                let row = sizes[0].isqrt().next_power_of_two();
+                UVec2::new(row, sizes[0].div_ceil(row))
+            }
+        };
+
+        // In cells, until the whole is scaled to its size.
+        let (tile, longest) = (size.as_vec2(), size.max_element() as f32);
+        let height = (longest * if layers > 1 { 0.14 } else { 0.22 }).max(1.5);
+        let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.16 + 0.9 + height * 1.15);
+        let pitch = Vec3::new(tile.x + gap.x, height + tile.y * 0.62 + 0.6, tile.y + gap.y);
+        let layers_across = (forest.layers == Layers::SideBySide).then(|| best_row_length(layers, pitch));
+        let counts = layers_across.map_or([1, layers, 1], |across| [across, 1, layers.div_ceil(across)]);
+        let extent = Vec3::new(tile.x, height, tile.y) + pitch * Vec3::from(counts.map(|count| (count - 1) as f32));
+        let cell = SIZE / extent.max_element().max(extent.x + extent.z * 0.25).max(6.0);
+        let bounds = Aabb::standing(extent * cell);
+        Self {
+            grid,
+            plane,
+            layer_axes,
+            size,
+            layers,
+            cell,
+            height: height * cell,
+            bounds,
+            layers_across,
+            pitch: pitch * cell,
+        }
+    }
+
+    /// The layer of `cell`, and its place in it.
+    pub fn locate(&self, cell: u32) -> (u32, UVec2) {
+        let along = |axis: usize| self.grid.coordinate(cell, axis);
+        let layer = self.layer_axes.iter().fold(0, |layer, &axis| layer * self.grid.sizes()[axis] + along(axis));
+        match self.plane[..] {
+            [across, deep] => (layer, UVec2::new(along(across), along(deep))),
+            _ => (layer, UVec2::new(cell % self.size.x, cell / self.size.x)),
+        }
+    }
+
+    /// The point of `layer` that is `place` cells from its front left corner. Side by side, layers
+    /// follow each other as words do on a page.
+    pub fn point(&self, layer: u32, place: Vec2) -> Vec3 {
+        let steps = self.layers_across.map_or([0, layer, 0], |across| [layer % across, 0, layer / across]);
+        let corner = self.bounds.min + self.pitch * Vec3::from(steps.map(|step| step as f32));
+        corner + Vec3::new(place.x, 0.0, self.size.y as f32 - place.y) * self.cell
+    }
+
+    /// `layer` in words: `z=3`.
+    pub fn layer_name(&self, mut layer: u32) -> String {
+        let mut parts = Vec::new();
+        for &axis in self.layer_axes.iter().rev() {
+            parts.insert(0, format!("{}={}", GridShape::AXIS_NAMES[axis], layer % self.grid.sizes()[axis]));
+            layer /= self.grid.sizes()[axis];
+        }
+        parts.join(" ")
+    }
+}
+
+/// The number of layers in a row that lets each be largest in a room a little wider than deep.
+fn best_row_length(layers: u32, pitch: Vec3) -> u32 {
+    let room = |across: u32| (across as f32 * pitch.x).max(layers.div_ceil(across) as f32 * pitch.z * 1.05);
+    (1..=layers).min_by(|&a, &b| room(a).total_cmp(&room(b))).unwrap_or(1)
+}

@@ -1,0 +1,67 @@
+//! Chooses the columns to draw: one per processor, or one per block of cells when there are too many.
+
+use std::collections::BTreeMap;
+
+use glam::{UVec2, Vec2, Vec3};
+
+use super::floorplan::Floorplan;
+use crate::run::Run;
+
+/// More columns than this are each thinner than a pixel or two.
+const MOST_COLUMNS: usize = 16_384;
+
+/// The ground that one column has.
+pub(super) struct Site {
+    pub processor: u32,
+    pub layer: u32,
+    pub foot: Vec3,
+    pub width: f32,
+}
+
+/// The sites, and the side of the blocks of cells that they stand for, if they are merged. A block
+/// shows its processor with the highest `claim`, so that an extreme is never lost.
+pub(super) fn choose(
+    run: &Run,
+    plan: &Floorplan<'_>,
+    claim: impl Fn(u32) -> (bool, bool, f64),
+) -> (Vec<Site>, Option<u32>) {
+    if run.processors().len() <= MOST_COLUMNS {
+        return (one_each(run, plan), None);
+    }
+    let blocks = |side: u32| (plan.size + side - 1) / side;
+    let fits = |&side: &u32| (blocks(side).element_product() * plan.layers) as usize <= MOST_COLUMNS;
+    let side = (1..plan.size.max_element()).find(fits).unwrap_or(plan.size.max_element());
+    let mut chosen = BTreeMap::new();
+    for (processor, record) in (0..).zip(run.processors()) {
+        let (layer, place) = plan.locate(record.cell);
+        let best = chosen.entry((layer, (place / side).to_array())).or_insert(processor);
+        if claim(processor) > claim(*best) {
+            *best = processor;
+        }
+    }
+    let site = |((layer, block), processor)| {
+        let first = UVec2::from(block) * side;
+        let middle = (first + (first + side).min(plan.size)).as_vec2() / 2.0;
+        let width = side.min(plan.size.min_element()) as f32 * plan.cell;
+        Site { processor, layer, foot: plan.point(layer, middle), width }
+    };
+    (chosen.into_iter().map(site).collect(), Some(side))
+}
+
+/// The lanes of a rank share its cell as a small square.
+fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
+    let mut sites = Vec::with_capacity(run.processors().len());
+    for lanes in run.processors().chunk_by(|a, b| a.cell == b.cell) {
+        let (layer, place) = plan.locate(lanes[0].cell);
+        let across = (lanes.len() - 1).isqrt() + 1;
+        let rows = lanes.len().div_ceil(across);
+        let width = if across == 1 { 1.0 } else { 0.86 / across as f32 };
+        for lane in 0..lanes.len() {
+            let offset = Vec2::new((lane % across) as f32, (lane / across) as f32) + 0.5
+                - Vec2::new(across as f32, rows as f32) / 2.0;
+            let foot = plan.point(layer, place.as_vec2() + 0.5 + offset * width);
+            sites.push(Site { processor: sites.len() as u32, layer, foot, width: width * plan.cell });
+        }
+    }
+    sites
+}

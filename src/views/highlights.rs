@@ -1,0 +1,96 @@
+//! Who is lit, and what is said about them. It is the same in every view.
+
+use std::collections::BTreeSet;
+
+use glam::Vec3;
+
+use super::palette::{self, Colour};
+use super::{Inputs, Label, LabelStyle, LegendEntry};
+use crate::analysis::{Metric, Sample, Standing};
+use crate::run::text::{counted, grouped, shortened, significant};
+use crate::run::{Block, Result, Run};
+
+/// A difference in work below this share of the window is never worth a look.
+const LEAST_SHARE: f64 = 0.01;
+const MOST_NAMED: usize = 4;
+
+pub(super) struct Highlights<'a> {
+    run: &'a Run,
+    selection: &'a BTreeSet<u32>,
+    /// Each processor's share of the window that was work.
+    pub work: Vec<f64>,
+    standing: Standing,
+}
+
+impl<'a> Highlights<'a> {
+    pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Result<Self> {
+        let (run, work) = (&inputs.subject.run, sample.values(&Metric::Work)?);
+        Ok(Self { run, selection: inputs.selection, standing: Standing::of(run, &work, LEAST_SHARE), work })
+    }
+
+    pub fn is_outlier(&self, processor: u32) -> bool {
+        self.standing.is_outlier(processor)
+    }
+
+    pub fn is_selected(&self, processor: u32) -> bool {
+        self.selection.contains(&processor)
+    }
+
+    /// The colour that `processor` is lit in, if it is.
+    pub fn light(&self, processor: u32) -> Option<Colour> {
+        let outlier = self.is_outlier(processor).then_some(palette::OUTLIER);
+        self.is_selected(processor).then_some(palette::SELECTED).or(outlier)
+    }
+
+    /// How strong one glow may be, so that many together do not burn out.
+    pub fn glow_strength(&self) -> f32 {
+        (0.5 / ((self.standing.outliers.len() + self.selection.len()).max(1) as f32).powf(0.42)).max(0.02)
+    }
+
+    /// The work of `processor` as a multiple of its kind's median, if that is a telling number.
+    fn excess(&self, processor: u32) -> Option<f64> {
+        let median = self.standing.median(self.run.processors()[processor as usize].kind());
+        (median > LEAST_SHARE / 10.0).then(|| self.work[processor as usize] / median)
+    }
+
+    /// A label for `processor` at `at`, if it is selected or the furthest out.
+    pub fn callout(&self, processor: u32, at: Vec3) -> Option<Label> {
+        let is_named = self.selection.iter().take(MOST_NAMED).any(|&selected| selected == processor);
+        if !is_named && self.standing.outliers.first() != Some(&processor) {
+            return None;
+        }
+        let mut text = shortened(self.run.processor_name(processor), 28);
+        if let Some(excess) = self.excess(processor).filter(|_| self.is_outlier(processor)) {
+            text = format!("{text}  {}×", significant(excess, 3));
+        }
+        let colour = if self.is_selected(processor) { palette::SELECTED } else { palette::OUTLIER_TEXT };
+        Some(Label { colour, ..Label::new(LabelStyle::Callout, text, at, Vec3::Y) })
+    }
+
+    /// One sentence on who works longer than the rest.
+    pub fn verdict(&self) -> (String, Colour) {
+        let outliers = &self.standing.outliers;
+        let Some(&middling) = outliers.get(outliers.len() / 2) else {
+            return ("No processor works much longer than the rest.".to_owned(), palette::QUIET_TEXT);
+        };
+        let how_long = match self.excess(middling) {
+            Some(excess) => format!("{}× as long as the median", significant(excess, 2)),
+            None => "while most do not".to_owned(),
+        };
+        let who = if outliers.len() == 1 {
+            format!("{} works", shortened(self.run.processor_name(middling), 28))
+        } else {
+            format!("{} of {} work", grouped(outliers.len() as u64), counted(self.work.len() as u64, "processor"))
+        };
+        let cells: BTreeSet<_> = outliers.iter().map(|&p| self.run.processors()[p as usize].cell).collect();
+        let block = Block::exactly(&Vec::from_iter(cells), self.run.grid());
+        let place = block.filter(|_| self.run.catalog().grid.is_meaningful()).map(|block| format!(", at {block}"));
+        (format!("{who} {how_long}{}.", place.unwrap_or_default()), palette::OUTLIER_TEXT)
+    }
+
+    pub fn legend(&self) -> impl Iterator<Item = LegendEntry> {
+        let outliers = (!self.standing.outliers.is_empty()).then(|| LegendEntry::new(palette::OUTLIER, "works longer"));
+        let selected = (!self.selection.is_empty()).then(|| LegendEntry::new(palette::SELECTED, "selected"));
+        outliers.into_iter().chain(selected)
+    }
+}

@@ -1,0 +1,116 @@
+//! One module per view: settings, run, window and selection in, a [`Drawing`] out.
+//!
+//! Views know no engine. A new one is a [`ViewKind`] and a line in the list at the end of this file.
+
+mod drawing;
+mod facts;
+mod forest;
+mod highlights;
+pub mod palette;
+mod scale;
+mod scattercube;
+mod stage;
+mod subject;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::drawing::{Aabb, Caption, Drawing, Label, LabelStyle, LegendEntry, Mark, Shape, Side};
+pub use self::facts::Facts;
+pub use self::forest::Forest;
+pub use self::scale::Scale;
+pub use self::scattercube::Scattercube;
+pub use self::stage::floor;
+pub use self::subject::Subject;
+use crate::run::{Result, Run, TimeRange};
+
+/// The time that a drawing shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    /// The window that is measured.
+    pub window: TimeRange,
+    /// The range that the window moves through in play. Scales hold still over all of it.
+    pub range: TimeRange,
+    /// The full length of the window, if it moves.
+    pub moving_length: Option<i64>,
+}
+
+/// Everything besides its settings that a view's drawing depends on.
+pub struct Inputs<'a> {
+    /// The run.
+    pub subject: &'a Subject,
+    /// The time.
+    pub moment: Moment,
+    /// The selected processors.
+    pub selection: &'a BTreeSet<u32>,
+}
+
+/// A panel in which a view offers its settings, without knowing how the panel is made.
+pub trait Controls {
+    /// Offers a choice of one of `options`, and returns the index of a new choice.
+    fn choose(&mut self, name: &str, options: &[String], chosen: usize) -> Option<usize>;
+
+    /// Offers a switch, and returns whether it was flipped.
+    fn switch(&mut self, name: &str, colour: palette::Colour, on: bool) -> bool;
+}
+
+/// What every view provides. Its type holds its settings.
+pub trait ViewKind {
+    /// Its name on the command line and in scene files.
+    fn name(&self) -> &'static str;
+
+    /// What it shows, in one sentence.
+    fn about(&self) -> &'static str;
+
+    /// Why it cannot show `run`, if it cannot.
+    fn misfit(&self, _run: &Run) -> Option<&'static str> {
+        None
+    }
+
+    /// The room that its drawings take up, at any time.
+    fn bounds(&self, run: &Run) -> Aabb;
+
+    /// Whether its flat look is from above, as opposed to from the front.
+    fn is_read_from_above(&self, run: &Run) -> bool;
+
+    /// Draws it.
+    fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing>;
+
+    /// Lets the user change its settings.
+    fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls);
+}
+
+macro_rules! views {
+    ($($kind:ident),+) => {
+        /// A view and its settings.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum View {
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind)),+
+        }
+
+        impl View {
+            /// Every view, with its default settings.
+            pub fn all() -> Vec<Self> {
+                vec![$(Self::$kind($kind::default())),+]
+            }
+        }
+
+        impl std::ops::Deref for View {
+            type Target = dyn ViewKind;
+
+            fn deref(&self) -> &Self::Target {
+                match self { $(Self::$kind(view) => view),+ }
+            }
+        }
+
+        impl std::ops::DerefMut for View {
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                match self { $(Self::$kind(view) => view),+ }
+            }
+        }
+    };
+}
+
+views!(Forest, Scattercube);

@@ -1,0 +1,67 @@
+//! The colours of the stage and of what stands on it. Band colours follow Okabe and Ito's set for
+//! colour-blind readers, and outliers differ in brightness and by a glow as well as in hue.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::run::Band;
+
+/// Red, green and blue in sRGB, and opacity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Colour(pub [u8; 4]);
+
+impl Colour {
+    const fn opaque(red: u8, green: u8, blue: u8) -> Self {
+        Self([red, green, blue, 255])
+    }
+
+    /// This colour with another opacity.
+    pub fn faded(mut self, opacity: f32) -> Self {
+        self.0[3] = (opacity * 255.0).round() as u8;
+        self
+    }
+
+    /// This colour moved by `share` of the way to `other`.
+    pub fn towards(self, other: Self, share: f32) -> Self {
+        let mix = |from: u8, to: u8| (f32::from(from) + (f32::from(to) - f32::from(from)) * share).round() as u8;
+        Self(std::array::from_fn(|channel| mix(self.0[channel], other.0[channel])))
+    }
+}
+
+/// The empty stage.
+pub const BACKGROUND: Colour = Colour::opaque(0x09, 0x0c, 0x14);
+/// What exhibits stand on.
+pub const PLINTH: Colour = Colour::opaque(0x18, 0x20, 0x31);
+/// Glass, grids and rulers.
+pub const STRUCTURE: Colour = Colour::opaque(0x6f, 0x94, 0xd0);
+/// Titles.
+pub const TEXT: Colour = Colour::opaque(0xe9, 0xee, 0xf7);
+/// Ticks and notes.
+pub const QUIET_TEXT: Colour = Colour::opaque(0x9b, 0xa9, 0xc0);
+/// Processors that stand out.
+pub const OUTLIER: Colour = Colour::opaque(0xff, 0x55, 0x6b);
+/// Text about them.
+pub const OUTLIER_TEXT: Colour = Colour::opaque(0xff, 0x8d, 0x9b);
+/// The selection.
+pub const SELECTED: Colour = Colour::opaque(0xff, 0xff, 0xff);
+/// A processor that is drawn as a point.
+pub const POINT: Colour = Colour::opaque(0x6c, 0xc4, 0xff);
+
+/// The colour of a band, the same everywhere.
+pub fn band(band: Band) -> Colour {
+    match band {
+        Band::Compute => Colour::opaque(0x2f, 0x86, 0xd6),
+        Band::System => Colour::opaque(0xb0, 0x8c, 0xe8),
+        Band::Io => Colour::opaque(0xf0, 0xe4, 0x42),
+        Band::Duplicated => Colour::opaque(0xa5, 0xd8, 0xf6),
+        Band::Transfer => Colour::opaque(0x14, 0xb8, 0x8a),
+        Band::Wait => Colour::opaque(0xe6, 0x9f, 0x24),
+        Band::Idle => Colour::opaque(0x59, 0x64, 0x7a),
+    }
+}
+
+/// The colour of a magnitude from 0 to 1. The darkest part of the ramp would vanish on the stage.
+pub fn ramp(share: f32) -> Colour {
+    let colorous::Color { r, g, b } = colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * f64::from(share));
+    Colour::opaque(r, g, b)
+}
