@@ -17,6 +17,7 @@ const FLYING: f32 = 5.0;
 pub(super) struct Eye {
     /// Where the camera is now.
     pub pose: Pose,
+    pub has_arrived: bool,
     rate: f32,
     /// The seconds for which it has swayed around home, as it does in the demo until it is touched.
     pub sway: Option<f32>,
@@ -29,7 +30,7 @@ impl Eye {
         let camera = Camera { clear_color: Color::srgb_u8(red, green, blue).into(), ..default() };
         // No tone mapping, so that colours stay those of the legend.
         let plain = (Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing);
-        (Self { pose, rate: FLYING, sway: None }, Camera3d::default(), camera, msaa, plain)
+        (Self { pose, has_arrived: false, rate: FLYING, sway: None }, Camera3d::default(), camera, msaa, plain)
     }
 
     /// Moves the scene's camera by hand. A flight that is under way stops where it is.
@@ -48,7 +49,7 @@ impl Eye {
     /// Starts far out, so that a new run is met with an approach.
     pub fn arrive(&mut self, goal: Pose, sways: bool) {
         let pose = Pose { yaw: goal.yaw + 24.0, pitch: goal.pitch * 0.6, span: goal.span * 1.5, ..goal };
-        *self = Self { pose, rate: FLYING, sway: sways.then_some(0.0) };
+        *self = Self { pose, has_arrived: false, rate: FLYING, sway: sways.then_some(0.0) };
     }
 }
 
@@ -62,11 +63,11 @@ fn glide(mut eye: Single<&mut Eye>, shown: If<Res<Shown>>, screen: Res<Screen>, 
     if let Some(seconds) = eye.sway.as_mut().filter(|_| scene.clock.playing) {
         *seconds += pace.seconds;
         let corners: Vec<_> = scene.arrange(run).iter().flat_map(Placed::corners).collect();
-        let degrees = Vec2::new((*seconds * 0.3).sin() * -11.0, (*seconds * 0.19).sin() * -5.0);
+        let degrees = Vec2::new((*seconds * 0.3).sin() * 8.0 - 1.0, (*seconds * 0.19).sin() * -6.0);
         goal = goal.orbited(degrees).framing(&corners, &screen.viewport);
     }
     let next = eye.pose.towards(goal, 1.0 - (-eye.rate * pace.seconds).exp());
-    let has_arrived = next.is_close_to(goal);
-    eye.pose = if has_arrived { goal } else { next };
-    pace.is_moving |= !has_arrived;
+    eye.has_arrived = next.is_close_to(goal);
+    eye.pose = if eye.has_arrived { goal } else { next };
+    pace.is_moving |= !eye.has_arrived;
 }

@@ -8,7 +8,7 @@ use bevy_egui::EguiPlugin;
 use super::camera::Eye;
 use super::engine::{self, Adapter};
 use super::loading::{self, Job, Loading, Opening};
-use super::{Screen, panels, world_plugin};
+use super::{Screen, Shown, Step, panels, world_plugin};
 use crate::scene::{Pose, Viewport};
 
 const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
@@ -33,8 +33,19 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
         .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
         .insert_resource(Loading(Some(job)));
     app.world_mut().spawn(Eye::bundle(Pose::HOME, adapter.motion_msaa()));
+    // With it, a frame's time is that of the frame before, and a click after a rest seems a long press.
+    app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
+    if adapter.is_software {
+        app.add_systems(Last, smooth_at_rest.in_set(Step::Compose));
+    }
     ensure!(app.run().is_success(), "{} failed to draw the window", adapter.name);
     Ok(())
+}
+
+/// A software driver has time for anti-aliasing only while nothing moves.
+fn smooth_at_rest(camera: Single<(&Eye, &mut Msaa)>, shown: If<Res<Shown>>) {
+    let (eye, mut msaa) = camera.into_inner();
+    msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.playing { Msaa::Sample4 } else { Msaa::Off });
 }
 
 /// Also finds out whether there is a display at all, as winit panics if there is none.

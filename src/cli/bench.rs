@@ -16,7 +16,7 @@ const WARM_UP_FRAMES: u32 = 5;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape bench run.tscape --view forest
-  tracescape bench run.tscape --view scattercube --size 1920x1080 --frames 500 --json")]
+  tracescape bench run.tscape --view scattercube --size 1920x1080 --frames 50 --json")]
 pub(super) struct Bench {
     /// The size of a frame, in pixels.
     #[arg(long, value_name = "WxH", default_value = "1280x720")]

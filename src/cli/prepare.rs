@@ -11,7 +11,7 @@ use crate::run::text::counted;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape prepare run.paje.gz -o run.tscape
-  tracescape prepare run.trace --grid 16x16x8 --time-unit ms -o run.tscape")]
+  tracescape prepare run.trace --grid 16x4 --time-unit ms -o other.tscape")]
 pub(super) struct Prepare {
     /// The trace: plain, gzip or zstd.
     trace: PathBuf,
@@ -34,5 +34,5 @@ impl Prepare {
 pub(super) fn report_written(path: &Path, run: &Run) -> anyhow::Result<()> {
     let (processors, catalog) = (counted(run.processors().len() as u64, "processor"), run.catalog());
     let (spans, messages) = (counted(catalog.spans, "span"), counted(catalog.messages.count, "message"));
-    terminal::print([format!("{}: {processors} on a {} grid, {spans}, {messages}", path.display(), run.grid())])
+    terminal::print([format!("{}: {processors}, grid {}, {spans}, {messages}", path.display(), run.grid())])
 }

@@ -16,7 +16,7 @@ use crate::prepare::{self, write_atomically};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape render run.paje.gz -o run.png
-  tracescape render run.tscape --view forest --at 50% --size 3840x2160 -o forest.png
+  tracescape render run.tscape --view forest --at 50% --size 2560x1440 -o forest.png
   tracescape render lecture.ron -o slide.png")]
 pub(super) struct Render {
     /// The file to write.

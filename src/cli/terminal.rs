@@ -28,7 +28,14 @@ pub(super) fn print(lines: impl IntoIterator<Item = String>) -> anyhow::Result<(
 }
 
 pub(super) fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)?)
+    let mut json = serde_json::to_string_pretty(value)?;
+    // JSON lets these control characters pass as they are, and some terminals obey them.
+    for control in '\u{7f}'..='\u{9f}' {
+        if json.contains(control) {
+            json = json.replace(control, &format!("\\u{:04x}", u32::from(control)));
+        }
+    }
+    Ok(writeln!(io::stdout(), "{json}")?)
 }
 
 /// Tells the user something that is no part of the result. If stderr is gone, there is nobody to tell.

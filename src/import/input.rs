@@ -29,6 +29,8 @@ pub(super) struct Input {
     head: Vec<u8>,
     rest: Box<dyn Read + Send>,
     cut_short: bool,
+    /// Whether the input is text whose lines end in a carriage return alone.
+    ends_lines_with_return: bool,
 }
 
 impl Input {
@@ -47,9 +49,11 @@ impl Input {
             }
             _ => Box::new(file),
         };
-        let mut input = Self { head: Vec::new(), rest, cut_short: false };
+        let mut input = Self { head: Vec::new(), rest, cut_short: false, ends_lines_with_return: false };
         let mut head = vec![0; HEAD_BYTES];
         let filled = input.fill(&mut head)?;
+        input.ends_lines_with_return = !head[..filled].iter().any(|byte| b"\n\0".contains(byte));
+        input.mend_line_ends(&mut head);
         input.head = head[..filled].strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head[..filled]).to_vec();
         Ok(input)
     }
@@ -81,7 +85,14 @@ impl Input {
                 Err(error) => return Err(explain(error)),
             }
         }
+        self.mend_line_ends(&mut buffer[..filled]);
         Ok(filled)
+    }
+
+    fn mend_line_ends(&self, text: &mut [u8]) {
+        if self.ends_lines_with_return {
+            text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+        }
     }
 }
 

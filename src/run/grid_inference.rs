@@ -119,8 +119,8 @@ fn near_square(ranks: u32) -> Vec<u32> {
         return vec![ranks];
     }
     let side = ranks.isqrt();
-    let row = (side.div_ceil(2)..=side).rev().find(|&row| ranks.is_multiple_of(row) && row > 1);
-    let row = row.unwrap_or(side);
+    let row = (side + 1..=side * 2).find(|&row| ranks.is_multiple_of(row));
+    let row = if side * side == ranks { side } else { row.unwrap_or(side + 1) };
     vec![ranks.div_ceil(row), row]
 }
 
@@ -181,7 +181,7 @@ mod tests {
     #[test]
     fn stars_and_all_to_all_have_no_grid() {
         let star: Vec<_> = (1..32).map(|worker| pair(0, worker)).collect();
-        assert_eq!(inferred(32, &star), ("8x4".to_owned(), GridSource::NearSquare));
+        assert_eq!(inferred(32, &star), ("4x8".to_owned(), GridSource::NearSquare));
         for ranks in [4, 8, 27, 64] {
             let all = stencil(&GridShape::new(vec![ranks]).unwrap(), false, |_| true);
             assert_eq!(inferred(ranks, &all).1, GridSource::NearSquare);

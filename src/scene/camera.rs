@@ -8,7 +8,7 @@ use super::exhibit::WORLD_REACH;
 const NEAR: f32 = 0.05;
 const SPANS: std::ops::RangeInclusive<f32> = 0.05..=5e4;
 /// The points kept free around framed things: at the left and top, then at the right and bottom.
-const MARGINS: [Vec2; 2] = [Vec2::new(36.0, 92.0), Vec2::new(72.0, 84.0)];
+const MARGINS: [Vec2; 2] = [Vec2::new(52.0, 92.0), Vec2::new(40.0, 80.0)];
 
 /// A picture's size, and the part of it that no panel covers, in points from the top left.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -62,7 +62,7 @@ impl Default for Pose {
 
 impl Pose {
     /// The direction from which exhibits are first seen.
-    pub const HOME: Self = Self { target: Vec3::ZERO, yaw: 18.0, pitch: 36.0, span: 120.0, field: 28.0 };
+    pub const HOME: Self = Self { target: Vec3::ZERO, yaw: -22.0, pitch: 38.0, span: 120.0, field: 20.0 };
     /// A camera with next to no perspective.
     pub const FLAT: Self = Self { field: 1.5, ..Self::HOME };
 

@@ -8,7 +8,7 @@ use crate::run::Run;
 use crate::views::{Aabb, View};
 
 /// The room between two exhibits that arrange themselves.
-const GAP: f32 = 6.0;
+const GAP: f32 = 8.0;
 /// Positions stay where an `f32` is still fine enough to draw with.
 pub(super) const WORLD_REACH: f32 = 1e5;
 
@@ -71,6 +71,8 @@ impl Scene {
     /// Where each exhibit stands. The row runs from left to right as seen from home.
     pub fn arrange(&self, run: &Run) -> Vec<Placed> {
         let right = Pose::HOME.rotation() * Vec3::X;
+        // A tall exhibit steps forward, so that the middles of all appear level.
+        let forward_per_height = right.cross(Vec3::Y) / Pose::HOME.pitch.to_radians().tan();
         let mut row = Vec::new();
         let mut length = 0.0;
         for exhibit in &self.exhibits {
@@ -82,7 +84,9 @@ impl Scene {
             length += 2.0 * half_width + GAP;
         }
         let place = |(mut placed, at, along): (Placed, Option<Vec3>, f32)| {
-            placed.transform.translation = at.unwrap_or(right * (along - (length - GAP) / 2.0)).into();
+            let height = placed.transform.transform_point3(placed.bounds.centre()).y;
+            let in_row = right * (along - (length - GAP) / 2.0) + forward_per_height * height;
+            placed.transform.translation = at.unwrap_or(in_row).into();
             placed
         };
         row.into_iter().map(place).collect()

@@ -103,13 +103,17 @@ pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&
         setter.set_heading(caption, left, right);
         setter.set_legend(caption, left, right);
     }
-    for style in [LabelStyle::Callout, LabelStyle::Name, LabelStyle::Tick] {
+    for style in [LabelStyle::Callout, LabelStyle::Name, LabelStyle::Tick, LabelStyle::Tag] {
         for (placed, drawing) in exhibits {
             let eye = placed.transform.inverse().transform_point3(lens.pose.eye());
             let faces_eye =
                 |label: &&Label| label.seen_from.iter().flatten().all(|side| side.holds(eye, placed.bounds.centre()));
             for label in drawing.labels.iter().filter(|label| label.style == style).filter(faces_eye) {
-                setter.set_label(label, placed);
+                let is_hidden = || {
+                    let (direction, distance) = (label.at - eye).normalize_and_length();
+                    drawing.pick(eye, direction, 0.0).is_some_and(|(_, first)| first < distance - 0.05)
+                };
+                setter.set_label(label, placed, is_hidden);
             }
         }
     }
@@ -207,17 +211,18 @@ impl Typesetter<'_> {
         }
     }
 
-    fn set_label(&mut self, label: &Label, placed: &Placed) -> Option<()> {
+    fn set_label(&mut self, label: &Label, placed: &Placed, is_hidden: impl Fn() -> bool) -> Option<()> {
         let project = |point: Vec3| self.lens.project(placed.transform.transform_point3(point));
         let (anchor, scale) = project(label.at)?;
         let is_on_screen = anchor.cmpge(self.screen.min).all() && anchor.cmple(self.screen.max).all();
-        if !is_on_screen || scale * placed.scale() < label.least_scale {
+        if !is_on_screen || scale * placed.scale() < label.least_scale || label.style == LabelStyle::Tag && is_hidden()
+        {
             return None;
         }
         let (font, padding) = match label.style {
             LabelStyle::Callout => (Font { is_bold: true, ..SMALL }, Vec2::new(7.0, 3.0)),
             LabelStyle::Name => (Font { is_bold: true, ..SMALL }, Vec2::new(2.0, -1.0)),
-            LabelStyle::Tick => (Font { size: 12.0, ..SMALL }, Vec2::new(2.0, -2.0)),
+            LabelStyle::Tick | LabelStyle::Tag => (Font { size: 12.0, ..SMALL }, Vec2::new(2.0, -2.0)),
         };
         let size = self.size_of(&label.text, font) + padding * 2.0;
         let beside = |direction: Vec2, gap: f32| {

@@ -147,6 +147,8 @@ pub enum LabelStyle {
     Name,
     /// A number on an axis.
     Tick,
+    /// The name of a mark. It is left out when another mark stands in front of its point.
+    Tag,
 }
 
 /// Words that follow a point of a drawing, and keep their size on screen.
@@ -174,8 +176,8 @@ impl Label {
     /// A label that is always shown, room permitting.
     pub fn new(style: LabelStyle, text: impl Into<String>, at: Vec3, away: Vec3) -> Self {
         let (gap, colour) = match style {
-            LabelStyle::Callout => (26.0, super::palette::TEXT),
-            LabelStyle::Name => (4.0, super::palette::TEXT),
+            LabelStyle::Callout => (34.0, super::palette::TEXT),
+            LabelStyle::Name | LabelStyle::Tag => (4.0, super::palette::TEXT),
             LabelStyle::Tick => (4.0, super::palette::QUIET_TEXT),
         };
         Self { text: text.into(), at, away, gap, style, colour, least_scale: 0.0, seen_from: [None; 2] }

@@ -6,26 +6,23 @@ use glam::Vec3;
 
 use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
-use crate::analysis::{Metric, Sample, Standing};
-use crate::run::text::{counted, grouped, shortened, significant};
-use crate::run::{Block, Result, Run};
+use crate::analysis::{Sample, Standing};
+use crate::run::text::{counted, grouped, percent, shortened, significant};
+use crate::run::{Block, Kind, Result, Run};
 
-/// A difference in work below this share of the window is never worth a look.
-const LEAST_SHARE: f64 = 0.01;
+/// A multiple of a median below this share of the window says nothing.
+const LEAST_MEDIAN: f64 = 0.001;
 const MOST_NAMED: usize = 4;
 
 pub(super) struct Highlights<'a> {
     run: &'a Run,
     selection: &'a BTreeSet<u32>,
-    /// Each processor's share of the window that was work.
-    pub work: Vec<f64>,
-    standing: Standing,
+    pub standing: Standing,
 }
 
 impl<'a> Highlights<'a> {
     pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Result<Self> {
-        let (run, work) = (&inputs.subject.run, sample.values(&Metric::Work)?);
-        Ok(Self { run, selection: inputs.selection, standing: Standing::of(run, &work, LEAST_SHARE), work })
+        Ok(Self { run: &inputs.subject.run, selection: inputs.selection, standing: Standing::of(sample)? })
     }
 
     pub fn is_outlier(&self, processor: u32) -> bool {
@@ -50,7 +47,7 @@ impl<'a> Highlights<'a> {
     /// The work of `processor` as a multiple of its kind's median, if that is a telling number.
     fn excess(&self, processor: u32) -> Option<f64> {
         let median = self.standing.median(self.run.processors()[processor as usize].kind());
-        (median > LEAST_SHARE / 10.0).then(|| self.work[processor as usize] / median)
+        (median > LEAST_MEDIAN).then(|| self.standing.work[processor as usize] / median)
     }
 
     /// A label for `processor` at `at`, if it is selected or the furthest out.
@@ -71,7 +68,12 @@ impl<'a> Highlights<'a> {
     pub fn verdict(&self) -> (String, Colour) {
         let outliers = &self.standing.outliers;
         let Some(&middling) = outliers.get(outliers.len() / 2) else {
-            return ("No processor works much longer than the rest.".to_owned(), palette::QUIET_TEXT);
+            let compared =
+                self.standing.work.iter().zip(self.run.processors()).filter(|(_, p)| p.kind() != Kind::Helper);
+            let (low, high) = compared.fold((1.0, 0.0), |(low, high), (&work, _)| (work.min(low), work.max(high)));
+            let (low, high) = (percent(low.min(high)), percent(high));
+            let range = if low == high { high } else { format!("{low} to {high}") };
+            return (format!("Processors work {range} of the time, and none stands out."), palette::QUIET_TEXT);
         };
         let how_long = match self.excess(middling) {
             Some(excess) => format!("{}× as long as the median", significant(excess, 2)),
@@ -80,7 +82,11 @@ impl<'a> Highlights<'a> {
         let who = if outliers.len() == 1 {
             format!("{} works", shortened(self.run.processor_name(middling), 28))
         } else {
-            format!("{} of {} work", grouped(outliers.len() as u64), counted(self.work.len() as u64, "processor"))
+            format!(
+                "{} of {} work",
+                grouped(outliers.len() as u64),
+                counted(self.standing.work.len() as u64, "processor")
+            )
         };
         let cells: BTreeSet<_> = outliers.iter().map(|&p| self.run.processors()[p as usize].cell).collect();
         let block = Block::exactly(&Vec::from_iter(cells), self.run.grid());

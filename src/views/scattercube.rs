@@ -10,13 +10,15 @@ use super::{
     ViewKind, palette,
 };
 use crate::analysis::{Metric, Sample, Unit};
+use crate::run::text::shortened;
 use crate::run::{Result, Run};
 
-const SIZE: f32 = 46.0;
+const SIZE: f32 = 42.0;
 /// Keeps the points at the ends of a scale clear of the walls.
 const MARGIN: f32 = 1.6;
 /// Of ordinary processors closer together than the room's size over this, one is drawn.
 const RESOLUTION: f32 = 80.0;
+const MOST_NAMED: usize = 16;
 
 /// The settings of a scattercube. An axis that is left out gets the most telling metric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,25 +30,26 @@ pub struct Scattercube {
     /// The metric from floor to ceiling.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub up: Option<Metric>,
-    /// The metric from front to back.
+    /// The metric from back to front.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deep: Option<Metric>,
 }
 
 impl Scattercube {
-    /// The metrics along x, y and z. The most telling one points up.
+    /// The metrics along x, y and z. The most telling one points up and the next towards the viewer,
+    /// so that two bands that trade off against each other make a slope that faces the eye.
     fn metrics(&self, subject: &Subject) -> [Metric; 3] {
-        let chosen = [&self.up, &self.across, &self.deep];
+        let chosen = [&self.up, &self.deep, &self.across];
         let mut unused = subject.telling.iter().filter(|&metric| !chosen.iter().any(|c| c.as_ref() == Some(metric)));
-        let [up, across, deep] = chosen.map(|metric| metric.as_ref().or_else(|| unused.next()).cloned());
+        let [up, deep, across] = chosen.map(|metric| metric.as_ref().or_else(|| unused.next()).cloned());
         [across, up, deep].map(|metric| metric.unwrap_or(Metric::Rank))
     }
 }
 
-/// The coordinate along `axis` of a value at `share` of its scale. Depth grows away from the viewer.
+/// The coordinate along `axis` of a value at `share` of its scale.
 fn coordinate(axis: usize, share: f32) -> f32 {
     let inside = MARGIN + share * (SIZE - 2.0 * MARGIN);
-    [inside - SIZE / 2.0, inside, SIZE / 2.0 - inside][axis]
+    [inside - SIZE / 2.0, inside, inside - SIZE / 2.0][axis]
 }
 
 fn with(mut point: Vec3, axis: usize, value: f32) -> Vec3 {
@@ -160,6 +163,15 @@ impl ViewKind for Scattercube {
         let along = |axis: usize, processor: usize| coordinate(axis, scales[axis].share(axes[axis].1[processor]));
         let points = (0..sample.bands.len()).map(|p| Vec3::new(along(0, p), along(1, p), along(2, p)));
         draw_points(&mut drawing, points, &highlights);
+
+        if subject.run.processors().len() <= MOST_NAMED {
+            let name = |gem: &Mark| {
+                let name = shortened(subject.run.processor_name(gem.processor()?), 18);
+                Some(Label::new(LabelStyle::Tag, name, gem.centre + Vec3::Y * gem.reach.y * 1.2, Vec3::Y))
+            };
+            let names: Vec<_> = drawing.marks(Shape::Gem).iter().filter_map(name).collect();
+            drawing.labels.extend(names);
+        }
 
         let shares = metrics.iter().any(|metric| metric.unit() == Unit::Share).then_some("% of the time shown");
         let legend = [LegendEntry::new(palette::POINT, "processor")].into_iter().chain(highlights.legend());

@@ -57,7 +57,9 @@ impl Subject {
     pub fn scale(metric: &Metric, low: f64, high: f64) -> Scale {
         match metric {
             Metric::Work | Metric::Band(_) => {
-                let mut scale = Scale::around(low, high, 0.002);
+                // A moving window can go a little past the extremes that were probed.
+                let spare = (high - low) * 0.12;
+                let mut scale = Scale::around((low - spare).max(0.0), high + spare, 0.002);
                 scale.high = scale.high.min(1.0);
                 scale
             }

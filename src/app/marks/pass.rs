@@ -98,7 +98,8 @@ impl Records {
 }
 
 struct Gpu {
-    pipelines: Pipelines,
+    /// For each number of samples that has been used, the present one first.
+    pipelines: Vec<Pipelines>,
     quad_indexes: wgpu::Buffer,
     /// Each with the drawing that it holds.
     drawings: Vec<(Records, Arc<Drawing>)>,
@@ -113,11 +114,17 @@ impl Gpu {
         let contents = bytemuck::cast_slice(&indexes);
         let quad_indexes =
             device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage: BufferUsages::INDEX });
-        Self { glyphs: Records::new(device, &pipelines, 0), pipelines, quad_indexes, drawings: Vec::new(), atlas: None }
+        Self {
+            glyphs: Records::new(device, &pipelines, 0),
+            pipelines: vec![pipelines],
+            quad_indexes,
+            drawings: Vec::new(),
+            atlas: None,
+        }
     }
 
     fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, picture: &Picture) {
-        let pipelines = &self.pipelines;
+        let pipelines = &self.pipelines[0];
         self.drawings.resize_with(picture.drawings.len(), || (Records::new(device, pipelines, 0), Arc::default()));
         for ((records, held), (placed, drawing)) in self.drawings.iter_mut().zip(&picture.drawings) {
             if !Arc::ptr_eq(held, drawing) {
@@ -137,7 +144,7 @@ impl Gpu {
     fn draw(&self, pass: &mut wgpu::RenderPass<'_>, glyphs: u32) {
         pass.set_index_buffer(self.quad_indexes.slice(..), wgpu::IndexFormat::Uint16);
         let mut marks_drawn = vec![0; self.drawings.len()];
-        for (shape, pipeline) in Shape::ALL.into_iter().zip(&self.pipelines.shapes) {
+        for (shape, pipeline) in Shape::ALL.into_iter().zip(&self.pipelines[0].shapes) {
             pass.set_pipeline(pipeline);
             for ((records, drawing), first) in self.drawings.iter().zip(&mut marks_drawn) {
                 let (end, quads) = (*first + drawing.marks(shape).len() as u32, program_of(shape).1);
@@ -145,7 +152,7 @@ impl Gpu {
                 draw_quads(pass, std::mem::replace(first, end) * quads..end * quads);
             }
         }
-        pass.set_pipeline(&self.pipelines.glyphs);
+        pass.set_pipeline(&self.pipelines[0].glyphs);
         pass.set_bind_group(0, &self.glyphs.bindings, &[]);
         pass.set_bind_group(1, self.atlas.as_ref().map(|(bindings, _)| bindings), &[]);
         draw_quads(pass, 0..glyphs);
@@ -190,8 +197,12 @@ fn draw_marks(
 ) {
     let (target, depth, msaa) = view.into_inner();
     let device = context.render_device().wgpu_device();
-    let gpu = gpu
-        .get_or_insert_with(|| Gpu::new(device, Pipelines::new(device, target.main_texture_format(), msaa.samples())));
+    let pipelines = || Pipelines::new(device, target.main_texture_format(), msaa.samples());
+    let gpu = gpu.get_or_insert_with(|| Gpu::new(device, pipelines()));
+    match gpu.pipelines.iter().position(|known| known.samples == msaa.samples()) {
+        Some(known) => gpu.pipelines.swap(0, known),
+        None => gpu.pipelines.insert(0, pipelines()),
+    }
     gpu.upload(device, &queue, &picture);
     let mut pass = context.command_encoder().begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("marks"),

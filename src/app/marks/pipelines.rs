@@ -21,6 +21,7 @@ pub(super) fn program_of(shape: Shape) -> (&'static str, u32) {
 }
 
 pub(super) struct Pipelines {
+    pub samples: u32,
     /// A frame's uniform, and the records to draw.
     pub records_layout: wgpu::BindGroupLayout,
     pub atlas_layout: wgpu::BindGroupLayout,
@@ -94,6 +95,6 @@ impl Pipelines {
         });
         let glyphs =
             pipeline("glyph", &glyphs, &[Some(&records_layout), Some(&atlas_layout)], false, CompareFunction::Always);
-        Self { records_layout, atlas_layout, shapes, glyphs }
+        Self { samples, records_layout, atlas_layout, shapes, glyphs }
     }
 }

@@ -6,8 +6,6 @@ use egui_file_dialog::{DialogMode, DialogState, FileDialog};
 use super::{Desk, Workings};
 use crate::run::text::printable;
 
-const NOTICE_SECONDS: f64 = 3.0;
-
 /// Made on first use, as a dialog looks at every mounted disk.
 #[derive(Default)]
 pub(super) struct Dialogs(Option<FileDialog>);
@@ -46,7 +44,7 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk, workings: &mut Work
     } else if let Some(shown) = &workings.shown {
         let notice = format!("Saved {}", printable(&path.to_string_lossy()));
         match shown.scene.save(&path) {
-            Ok(()) => desk.notice = Some((notice, context.input(|input| input.time) + NOTICE_SECONDS)),
+            Ok(()) => desk.notice = Some(notice),
             Err(error) => workings.trouble.0 = Some(error.to_string()),
         }
     }

@@ -2,6 +2,8 @@
 
 mod commands;
 mod dialogs;
+mod hint;
+mod input;
 mod inspector;
 mod overlays;
 mod run_panel;
@@ -30,6 +32,7 @@ use crate::scene::Viewport;
 const WARM_UP_FRAMES: u32 = 12;
 /// In a narrower window the run panel starts folded.
 const WIDTH_FOR_TWO_PANELS: f32 = 1700.0;
+const HEIGHT_FOR_HINT: f32 = 640.0;
 
 /// The state of the panels themselves, which is no part of a scene.
 #[derive(Default)]
@@ -40,12 +43,10 @@ struct Desk {
     shows_inspector: bool,
     shows_help: bool,
     is_flying: bool,
-    /// Whether the camera has been moved, which ends the hint.
-    has_flown: bool,
     /// What buttons and keys have asked for in this frame.
     commands: Vec<Command>,
-    /// Good news, and the time on egui's clock when it goes away.
-    notice: Option<(String, f64)>,
+    /// Good news, which stays until the next click or key.
+    notice: Option<String>,
     dialogs: Dialogs,
 }
 
@@ -61,7 +62,7 @@ struct Workings<'w, 's> {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, show);
+    app.add_plugins(input::plugin).add_systems(EguiPrimaryContextPass, show);
 }
 
 fn show(
@@ -89,6 +90,9 @@ fn show(
     let mut ui = egui::Ui::new(context.clone(), "desk".into(), background);
     top_bar::show(&mut ui, desk, workings.shown.as_deref_mut());
     if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
+        if whole.height() >= HEIGHT_FOR_HINT {
+            hint::show_line(&mut ui, desk.is_flying);
+        }
         transport::show(&mut ui, desk, shown, &survey.overview);
         if desk.shows_run_panel {
             run_panel::show(&mut ui, shown, &survey.summary);
@@ -115,13 +119,12 @@ fn show(
 /// Passes the pointer and the flight keys on to the world, and returns the processor under the pointer.
 fn handle_world(
     world: &egui::Response,
-    desk: &mut Desk,
+    desk: &Desk,
     workings: &mut Workings,
     exhibits: &Query<&Exhibited>,
     takes_keys: bool,
 ) -> Option<u32> {
     let shown = workings.shown.as_deref_mut()?;
-    let before = shown.scene.camera;
     let mut navigation =
         Navigation { eye: &mut workings.eye, shown, viewport: workings.screen.viewport, is_flying: desk.is_flying };
     let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
@@ -131,7 +134,6 @@ fn handle_world(
     if takes_keys {
         world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
     }
-    desk.has_flown |= shown.scene.camera != before;
     workings.pace.is_moving |= world.clicked();
     hit?.processor
 }

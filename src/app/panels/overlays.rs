@@ -3,17 +3,9 @@
 use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
 use super::widgets::{self, command_button, row};
-use super::{Desk, Workings, theme};
+use super::{Desk, Workings, hint, theme};
 use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS};
 
-const HINT: [(&str, &str); 6] = [
-    ("Drag", "orbit"),
-    ("Scroll", "zoom"),
-    ("W A S D", "fly"),
-    ("Double-click", "go there"),
-    ("Space", "play"),
-    ("?", "all keys"),
-];
 const CARD_WIDTH: f32 = 400.0;
 
 fn card(world: &egui::Response, name: &str, place: Align2, offset: f32, contents: impl FnOnce(&mut Ui)) {
@@ -31,12 +23,11 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
             ui.small(window.to_string());
         });
     }
-    desk.notice.take_if(|notice| world.ctx.input(|input| input.time) > notice.1);
-    if let Some((notice, _)) = &desk.notice {
-        workings.pace.is_moving = true;
+    desk.notice.take_if(|_| !desk.commands.is_empty() || world.ctx.input(|input| input.pointer.any_pressed()));
+    if let Some(notice) = &desk.notice {
         card(world, "notice", Align2::CENTER_BOTTOM, -60.0, |ui| drop(ui.add(egui::Label::new(notice).extend())));
-    } else if workings.shown.is_some() && !desk.has_flown && world.rect.width() > 720.0 {
-        card(world, "hint", Align2::CENTER_BOTTOM, -46.0, hint);
+    } else if workings.eye.sway.is_some() && world.rect.width() > 720.0 {
+        card(world, "hint", Align2::CENTER_BOTTOM, -46.0, hint::invitation);
     }
 
     if let Some(trouble) = &workings.trouble.0 {
@@ -62,16 +53,6 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
             command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
         });
     }
-}
-
-fn hint(ui: &mut Ui) {
-    ui.horizontal(|ui| {
-        for (key, effect) in HINT {
-            ui.colored_label(theme::ACCENT, key);
-            ui.label(effect);
-            ui.add_space(6.0);
-        }
-    });
 }
 
 fn keys(ui: &mut Ui, height: f32) {

@@ -55,12 +55,13 @@ pub(super) struct Replay<'a> {
     dictionary: Dictionary<'a>,
     known: Known,
     lines_done: Line,
+    has_met_header: bool,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(parser: Parser, builder: &'a mut Builder) -> Self {
         let dictionary = Dictionary::new(parser.dialect, builder);
-        Self { parser, dictionary, known: Known::default(), lines_done: 0 }
+        Self { parser, dictionary, known: Known::default(), lines_done: 0, has_met_header: false }
     }
 
     pub fn apply_block(&mut self, block: &[u8], parsed: &ParsedBlock) -> Result<()> {
@@ -69,6 +70,8 @@ impl<'a> Replay<'a> {
             let text = &block[record.offset as usize..];
             if !matches!(record.action, Action::Fault(RepairKind::UnknownRecord)) {
                 self.apply(record, text)?;
+            } else if !self.has_met_header {
+                // Words above the header are a title, not a record.
             } else if let Some(parsed_again) = self.parser.parse_line(&Fields::of(text)) {
                 self.apply(&parsed_again, text)?;
             }
@@ -84,6 +87,7 @@ impl<'a> Replay<'a> {
             Action::Do(meaning) => self.act(meaning, record, text),
             Action::Fault(kind) => self.dictionary.builder.repair(kind, line),
             Action::HeaderLine => {
+                self.has_met_header = true;
                 let read = self.parser.header.read_line(text);
                 read.map_err(|fault| Error::Invalid(format!("line {line}: {fault}")))?;
             }

@@ -64,6 +64,10 @@ pub struct Simulation {
     /// Limits the fault to the iterations from FROM up to, but without, TO.
     #[arg(long, value_name = "FROM:TO", requires = "slow")]
     pub during: Option<Iterations>,
+    /// A stencil sums over all ranks in every Nth iteration. Between sums, a delay travels from
+    /// neighbour to neighbour.
+    #[arg(long, default_value_t = Self::default().sum_every, value_name = "N")]
+    pub sum_every: u32,
     /// The work of one iteration, in milliseconds.
     #[arg(long, default_value_t = Self::default().work_ms, value_name = "MS")]
     pub work_ms: f64,
@@ -93,6 +97,7 @@ impl Default for Simulation {
             slow: None,
             factor: 1.5,
             during: None,
+            sum_every: 1,
             work_ms: 10.0,
             jitter: 0.03,
             seed: 1,
@@ -108,6 +113,7 @@ impl Simulation {
     pub fn check(&self) -> Result<(), String> {
         for (name, value, range) in [
             ("iterations", self.iterations.into(), 1.0..=1e9),
+            ("sum-every", self.sum_every.into(), 1.0..=1e9),
             ("factor", self.factor, 0.001..=1e6),
             ("work-ms", self.work_ms, 0.0..=1e9),
             ("jitter", self.jitter, 0.0..=1.0),

@@ -10,7 +10,7 @@ use crate::run::dependency::{Action, Delivery};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Pattern {
-    /// Work, an exchange with each neighbour, and a sum over all ranks every fourth iteration.
+    /// Work, an exchange with each neighbour, and a sum over all ranks.
     Stencil,
     /// Each rank waits for those before it on every axis, works, and passes the result on.
     Wavefront,
@@ -32,7 +32,7 @@ impl Pattern {
     /// About how many steps a rank takes in an iteration.
     pub(super) fn steps_per_iteration(self, grid: &GridShape) -> u64 {
         match self {
-            Self::Stencil | Self::Wavefront => 2 * grid.sizes().len() as u64 + 2,
+            Self::Stencil | Self::Wavefront => 2 * grid.sizes().len() as u64 + 3,
             Self::MasterWorker => 6,
             Self::AllToAll => 2 * u64::from(grid.cells()),
         }
@@ -62,8 +62,6 @@ impl Step {
 /// The size of the message by which a master dismisses a worker.
 const STOP_BYTES: u64 = 0;
 const RESULT_BYTES: u64 = 1024;
-/// Between two sums a delay has time to travel from neighbour to neighbour.
-const ITERATIONS_PER_SUM: u64 = 4;
 
 /// How far one rank has come.
 #[derive(Default)]
@@ -145,7 +143,7 @@ impl Planner<'_> {
             self.send(Step::Isend, neighbour);
         }
         self.plan.push_back((Step::Waitall, Action::Receive(neighbours)));
-        if (self.turn + 1).is_multiple_of(ITERATIONS_PER_SUM) {
+        if (self.turn + 1).is_multiple_of(self.simulation.sum_every.into()) {
             self.plan.push_back((Step::Allreduce, Action::Collective(8)));
         }
         self.has_iteration_after(self.turn)

@@ -12,6 +12,7 @@ fn simulate(pattern: Pattern, grid: &str, iterations: u32, fault: Option<(&str, 
         slow: fault.map(|fault| fault.0.parse().unwrap()),
         during: fault.map(|fault| fault.1.parse().unwrap()),
         factor: 2.0,
+        sum_every: 4,
         jitter: 0.0,
         bytes: 8,
         ..Simulation::default()

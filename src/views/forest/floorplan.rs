@@ -13,8 +13,10 @@ const LONGEST_LINE: u32 = 24;
 
 pub(super) struct Floorplan<'a> {
     pub grid: &'a GridShape,
-    /// The axes that run across and deep in a layer. A line has only the first.
-    pub plane: Vec<usize>,
+    /// The axes that run across and deep in a layer. Without them, ranks lie in rows.
+    pub plane: Option<[usize; 2]>,
+    /// What the numbers of such rows count.
+    pub line_name: &'static str,
     /// The other axes, whose coordinates together name a layer.
     pub layer_axes: Vec<usize>,
     /// The cells across and deep in one layer.
@@ -41,23 +43,24 @@ pub(super) fn usual_layer_axis(grid: &GridShape) -> usize {
 impl<'a> Floorplan<'a> {
     pub fn new(forest: &Forest, run: &'a Run) -> Self {
         let (grid, sizes) = (run.grid(), run.grid().sizes());
+        let is_meaningful = run.catalog().grid.is_meaningful();
         let layer_axis = (sizes.len() > 2).then(|| forest.layer_axis(grid));
-        let plane: Vec<_> = (0..sizes.len()).filter(|&axis| Some(axis) != layer_axis).take(2).collect();
-        let layer_axes: Vec<_> = (0..sizes.len()).filter(|axis| !plane.contains(axis)).collect();
+        let mut in_layer = (0..sizes.len()).filter(|&axis| Some(axis) != layer_axis);
+        let plane = in_layer.next().zip(in_layer.next()).map(<[usize; 2]>::from).filter(|_| is_meaningful);
+        let layer_axes: Vec<_> =
+            (0..sizes.len()).filter(|axis| plane.is_some_and(|plane| !plane.contains(axis))).collect();
         let layers: u32 = layer_axes.iter().map(|&axis| sizes[axis]).product();
-        let size = match plane[..] {
-            [across, deep] => UVec2::new(sizes[across], sizes[deep]),
-            _ if sizes[0] <= LONGEST_LINE => UVec2::new(sizes[0], 1),
-            _ => {
-                let row = sizes[0].isqrt().next_power_of_two();
-                UVec2::new(row, sizes[0].div_ceil(row))
-            }
+        let row = match *sizes {
+            [length] if length > LONGEST_LINE => length.isqrt().next_power_of_two(),
+            _ => sizes[sizes.len() - 1],
         };
+        let size = UVec2::from(plane.map_or([row, grid.cells().div_ceil(row)], |plane| plane.map(|axis| sizes[axis])));
+        let line_name = if is_meaningful { "x" } else { "rank" };
 
         // In cells, until the whole is scaled to its size.
         let (tile, longest) = (size.as_vec2(), size.max_element() as f32);
-        let height = (longest * if layers > 1 { 0.14 } else { 0.22 }).max(1.5);
-        let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.16 + 0.9 + height * 1.15);
+        let height = (longest * if layers > 1 { 0.12 } else { 0.2 }).max(if size.y == 1 { 1.7 } else { 1.25 });
+        let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.22 + 0.7 + height * 1.15);
         let pitch = Vec3::new(tile.x + gap.x, height + tile.y * 0.62 + 0.6, tile.y + gap.y);
         let layers_across = (forest.layers == Layers::SideBySide).then(|| best_row_length(layers, pitch));
         let counts = layers_across.map_or([1, layers, 1], |across| [across, 1, layers.div_ceil(across)]);
@@ -67,6 +70,7 @@ impl<'a> Floorplan<'a> {
         Self {
             grid,
             plane,
+            line_name,
             layer_axes,
             size,
             layers,
@@ -82,9 +86,9 @@ impl<'a> Floorplan<'a> {
     pub fn locate(&self, cell: u32) -> (u32, UVec2) {
         let along = |axis: usize| self.grid.coordinate(cell, axis);
         let layer = self.layer_axes.iter().fold(0, |layer, &axis| layer * self.grid.sizes()[axis] + along(axis));
-        match self.plane[..] {
-            [across, deep] => (layer, UVec2::new(along(across), along(deep))),
-            _ => (layer, UVec2::new(cell % self.size.x, cell / self.size.x)),
+        match self.plane {
+            Some([across, deep]) => (layer, UVec2::new(along(across), along(deep))),
+            None => (layer, UVec2::new(cell % self.size.x, cell / self.size.x)),
         }
     }
 

@@ -12,15 +12,19 @@ const MOST_LABELLED_LAYERS: u32 = 128;
 const CELL_POINTS_FOR_TICKS: f32 = 26.0;
 
 /// `lit` says which layers hold an outlier.
-pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool], with_axes: bool) {
+pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
     let size = plan.size.as_vec2();
     let rim = plan.cell * (size.max_element() * 0.02).max(0.12);
     let front_left = plan.layers_across.map_or(0, |across| (plan.layers - 1) / across * across);
     for (layer, &is_lit) in (0..).zip(lit) {
         let reach = Vec3::new(size.x * plan.cell / 2.0 + rim, 0.3, size.y * plan.cell / 2.0 + rim);
-        let colour =
-            if is_lit && plan.layers > 1 { palette::PLINTH.towards(palette::OUTLIER, 0.1) } else { palette::PLINTH };
-        drawing.add(Shape::Box, Mark::new(plan.point(layer, size / 2.0) - Vec3::Y * reach.y, reach, colour));
+        let middle = plan.point(layer, size / 2.0);
+        drawing.add(Shape::Box, Mark::new(middle - Vec3::Y * reach.y, reach, palette::PLINTH));
+        let edge = if is_lit && plan.layers > 1 { palette::OUTLIER } else { palette::STRUCTURE.faded(0.25) };
+        let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)];
+        for side in corners.map(|(x, z)| middle + reach * Vec3::new(x, 0.2, z)).windows(2) {
+            drawing.add(Shape::Line, Mark::line(side[0], side[1], 1.2, edge));
+        }
         if plan.layers > MOST_LABELLED_LAYERS && !is_lit {
             continue;
         }
@@ -34,7 +38,7 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool], wi
                 Label::new(LabelStyle::Name, plan.layer_name(layer), plan.point(layer, place) + away * rim, away);
             drawing.labels.push(Label { colour, ..name });
         }
-        if with_axes && plan.layers <= MOST_LABELLED_LAYERS {
+        if plan.layers <= MOST_LABELLED_LAYERS {
             let least_scale = if layer == front_left { 0.0 } else { CELL_POINTS_FOR_TICKS / plan.cell };
             let labels = (0..2).flat_map(|direction| axis_labels(plan, layer, direction, rim));
             drawing.labels.extend(labels.map(|label| Label { least_scale, ..label }));
@@ -46,16 +50,16 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool], wi
 fn axis_labels(plan: &Floorplan<'_>, layer: u32, direction: usize, rim: f32) -> Vec<Label> {
     let (count, away) = (plan.size[direction], [Vec3::Z, Vec3::NEG_X][direction]);
     let at = |cells: f32| plan.point(layer, Vec2::AXES[direction] * cells) + away * rim;
-    // The rows of a broken line are ticked with their first rank.
-    let (axis, multiple) = plan.plane.get(direction).map_or((None, plan.size.x), |&axis| (Some(axis), 1));
-    if axis.is_none() && count == 1 {
-        return Vec::new();
-    }
+    let (name, multiple) = match (plan.plane, direction) {
+        (Some(plane), _) => (Some(GridShape::AXIS_NAMES[plane[direction]].to_string()), 1),
+        (None, 0) => (Some(plan.line_name.to_owned()), 1),
+        (None, _) if count == 1 => return Vec::new(),
+        // Each row is ticked with its first rank.
+        (None, _) => (None, plan.size.x),
+    };
     let step = Scale::round_step(f64::from(count) / 8.0).max(1.0) as usize;
     let tick = |index: u32| Label::new(LabelStyle::Tick, (index * multiple).to_string(), at(index as f32 + 0.5), away);
-    let name = axis.map(|axis| Label {
-        gap: 20.0,
-        ..Label::new(LabelStyle::Name, GridShape::AXIS_NAMES[axis], at(count as f32 * 0.42), away)
-    });
+    let name =
+        name.map(|name| Label { gap: 20.0, ..Label::new(LabelStyle::Name, name, at(count as f32 * 0.42), away) });
     (0..count).step_by(step).map(tick).chain(name).collect()
 }

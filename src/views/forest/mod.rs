@@ -3,26 +3,22 @@
 //! All bands together are as tall everywhere, and would make a block that shows nothing. So work is
 //! solid, the rest is a slim stem above it, and the processors that work longer are lit.
 
+mod columns;
 mod floorplan;
 mod ground;
 mod sites;
 
-use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use self::columns::{Columns, Segment};
 use self::floorplan::Floorplan;
-use self::sites::Site;
 use super::highlights::Highlights;
-use super::palette::{self, Colour};
-use super::{Aabb, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Shape, Subject, ViewKind};
+use super::palette;
+use super::{Aabb, Caption, Controls, Drawing, Inputs, LegendEntry, Subject, ViewKind};
 use crate::analysis::{Metric, Sample};
-use crate::run::text::{counted, shortened};
+use crate::run::text::counted;
 use crate::run::time::rounded;
 use crate::run::{Band, BandTimes, GridShape, Result, Run};
-
-/// A band that is a smaller share of its column would be thinner than a pixel.
-const THINNEST: f32 = 0.004;
-const MOST_NAMED_COLUMNS: usize = 256;
 
 /// How the layers of a 3D grid are arranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,14 +64,6 @@ pub struct Forest {
     pub metric: Option<Metric>,
 }
 
-/// One piece of a column.
-struct Segment {
-    share: f32,
-    is_solid: bool,
-    colour: Colour,
-    takes_light: bool,
-}
-
 impl Forest {
     fn layer_axis(&self, grid: &GridShape) -> usize {
         let chosen = self.layers_along.map(|axis| axis as usize).filter(|&axis| axis < grid.sizes().len());
@@ -97,60 +85,10 @@ impl Forest {
     }
 }
 
-fn draw_column(
-    drawing: &mut Drawing,
-    site: &Site,
-    height: f32,
-    segments: impl Iterator<Item = Segment>,
-    highlights: &Highlights<'_>,
-) {
-    let light = highlights.light(site.processor);
-    let (mut top, mut solid_top) = (0.0, None);
-    let block = |from: f32, to: f32, width: f32, colour| {
-        let reach = Vec3::new(width * site.width, to - from, width * site.width) / 2.0;
-        Mark::new(site.foot + Vec3::Y * from.midpoint(to), reach, colour).of(site.processor)
-    };
-    for segment in segments {
-        let bottom = top;
-        top += segment.share * height;
-        if segment.share < THINNEST {
-            continue;
-        }
-        let width = if segment.is_solid { 0.68 } else { 0.17 };
-        let mark = match light.filter(|_| segment.takes_light) {
-            Some(light) => block(bottom, top, 0.8, light).radiant(0.4),
-            None => block(bottom, top, width, segment.colour),
-        };
-        drawing.add(Shape::Box, mark);
-        solid_top = segment.is_solid.then_some(top).or(solid_top);
-    }
-    if solid_top.is_none() {
-        // A tile, so that a processor that does nothing can still be seen and picked.
-        let colour = light.unwrap_or(palette::band(Band::Idle));
-        drawing.add(Shape::Box, block(0.0, height * THINNEST, 0.68, colour));
-    }
-    let crown = site.foot + Vec3::Y * solid_top.unwrap_or(0.0);
-    drawing.labels.extend(highlights.callout(site.processor, crown));
-    if let Some(light) = light {
-        let radius = (site.width * 1.5).clamp(4.0, 16.0);
-        drawing.add(Shape::Glow, Mark::new(crown, Vec3::splat(radius), light.faded(highlights.glow_strength())));
-    }
-}
-
-/// Names under the columns, once there is room for them.
-fn name_columns(drawing: &mut Drawing, run: &Run, sites: &[Site]) {
-    let least_points = if run.catalog().grid.is_meaningful() { 90.0 } else { 44.0 };
-    for site in sites {
-        let name = shortened(run.processor_name(site.processor), 18);
-        let label = Label::new(LabelStyle::Tick, name, site.foot + Vec3::Z * site.width * 0.36, Vec3::Z);
-        drawing.labels.push(Label { least_scale: least_points / site.width, colour: palette::TEXT, ..label });
-    }
-}
-
 fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
     let run = &inputs.subject.run;
-    let grid = run.catalog().grid.is_meaningful().then(|| format!(" on a {:#} grid", run.grid()));
-    let layers = (plan.layers > 1).then(|| format!(", in {} layers", plan.layers));
+    let grid = run.catalog().grid.is_meaningful().then(|| format!("  ·  {:#} grid", run.grid()));
+    let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
     let processors = counted(run.processors().len() as u64, "processor");
     format!("{processors}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.moment.window)
 }
@@ -180,11 +118,12 @@ impl ViewKind for Forest {
         let highlights = Highlights::new(inputs, &sample)?;
         let metric = self.metric(subject);
         let values = metric.map(|metric| sample.values(metric)).transpose()?;
-        let heights = values.as_ref().unwrap_or(&highlights.work);
+        let heights = values.as_ref().unwrap_or(&highlights.standing.work);
         let (sites, merged) =
             sites::choose(run, &plan, |p| (highlights.is_selected(p), highlights.is_outlier(p), heights[p as usize]));
 
         let mut drawing = Drawing::default();
+        let columns = Columns { run, highlights: &highlights, height: plan.height };
         let mut legend: Vec<LegendEntry>;
         if let Some(metric) = metric {
             let (low, high) = subject.extremes(metric, inputs.moment)?;
@@ -192,7 +131,7 @@ impl ViewKind for Forest {
             for site in &sites {
                 let share = scale.share(heights[site.processor as usize]);
                 let column = Segment { share, is_solid: true, colour: palette::ramp(share), takes_light: true };
-                draw_column(&mut drawing, site, plan.height, [column].into_iter(), &highlights);
+                columns.draw(&mut drawing, site, [column].into_iter());
             }
             let step = |tick| LegendEntry::new(palette::ramp(scale.share(tick)), metric.unit().show(tick));
             legend = [LegendEntry::note(format!("{}:", metric.title()))]
@@ -203,7 +142,7 @@ impl ViewKind for Forest {
         } else {
             for site in &sites {
                 let segments = self.segments(&sample.bands[site.processor as usize]);
-                draw_column(&mut drawing, site, plan.height, segments, &highlights);
+                columns.draw(&mut drawing, site, segments);
             }
             let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
             legend = shown.map(|&band| LegendEntry::new(palette::band(band), band.name())).collect();
@@ -216,10 +155,7 @@ impl ViewKind for Forest {
         for site in sites.iter().filter(|site| highlights.is_outlier(site.processor)) {
             lit[site.layer as usize] = true;
         }
-        ground::draw(&mut drawing, &plan, &lit, run.catalog().grid.is_meaningful());
-        if sites.len() <= MOST_NAMED_COLUMNS {
-            name_columns(&mut drawing, run, &sites);
-        }
+        ground::draw(&mut drawing, &plan, &lit);
         let mut lines = vec![(describe(inputs, &plan), palette::QUIET_TEXT)];
         lines.extend((!run.is_counters_only()).then(|| highlights.verdict()));
         drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend };

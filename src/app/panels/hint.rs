@@ -1,0 +1,40 @@
+//! The few keys that a newcomer needs.
+
+use bevy_egui::egui::{self, RichText, Ui};
+
+use super::theme;
+
+/// A quiet line along the bottom of the window.
+pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
+    let keys = [
+        ("Drag", if is_flying { "look around" } else { "orbit" }),
+        ("Shift+drag", "pan"),
+        ("Scroll", "zoom"),
+        ("W A S D", "fly"),
+        ("Double-click", "go there"),
+        ("H", "home"),
+        ("V", "head-on"),
+        ("Space", "play"),
+        ("?", "all keys"),
+    ];
+    let frame = theme::panel_frame().inner_margin(egui::Margin::symmetric(18, 0));
+    egui::Panel::bottom("hint").frame(frame).show_separator_line(false).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
+            for (key, effect) in keys {
+                ui.label(RichText::new(key).small().color(theme::ACCENT));
+                ui.label(RichText::new(effect).small().color(theme::QUIET));
+                ui.add_space(12.0);
+            }
+        });
+    });
+}
+
+/// What the demo says until its camera is touched.
+pub(super) fn invitation(ui: &mut Ui) {
+    ui.horizontal(|ui| {
+        ui.label("Something in this run turns slow.");
+        ui.colored_label(theme::ACCENT, "Double-click the red block to fly there.");
+        ui.weak("Drop your own trace here at any time.");
+    });
+}

@@ -1,0 +1,78 @@
+//! Draws the columns.
+
+use glam::Vec3;
+
+use super::sites::Site;
+use crate::run::text::shortened;
+use crate::run::{Band, Run};
+use crate::views::highlights::Highlights;
+use crate::views::palette::{self, Colour};
+use crate::views::{Drawing, Label, LabelStyle, Mark, Shape};
+
+/// A band that is a smaller share of its column would be thinner than a pixel.
+const THINNEST: f32 = 0.004;
+const MOST_NAMED: usize = 256;
+/// On ground narrower than this, stems are so dense that at full strength they would hide the work.
+const NARROW_GROUND: f32 = 2.0;
+
+/// One piece of a column.
+pub(super) struct Segment {
+    pub share: f32,
+    pub is_solid: bool,
+    pub colour: Colour,
+    /// Whether it takes the colour that its processor is lit in.
+    pub takes_light: bool,
+}
+
+pub(super) struct Columns<'a> {
+    pub run: &'a Run,
+    pub highlights: &'a Highlights<'a>,
+    /// The height of a full column.
+    pub height: f32,
+}
+
+impl Columns<'_> {
+    pub fn draw(&self, drawing: &mut Drawing, site: &Site, segments: impl Iterator<Item = Segment>) {
+        let light = self.highlights.light(site.processor);
+        let block = |from: f32, to: f32, width: f32, colour| {
+            let reach = Vec3::new(width * site.width, to - from, width * site.width) / 2.0;
+            Mark::new(site.foot + Vec3::Y * from.midpoint(to), reach, colour).of(site.processor)
+        };
+        let (mut top, mut solid_top) = (0.0, None);
+        for segment in segments {
+            let bottom = top;
+            top += segment.share * self.height;
+            let mark = match light.filter(|_| segment.takes_light) {
+                _ if segment.share < THINNEST => continue,
+                Some(light) => block(bottom, top, 0.76, light).radiant(0.3),
+                None if segment.is_solid => block(bottom, top, 0.66, segment.colour),
+                None => block(bottom, top, if site.width < NARROW_GROUND { 0.1 } else { 0.15 }, segment.colour),
+            };
+            drawing.add(Shape::Box, mark);
+            solid_top = segment.is_solid.then_some(top).or(solid_top);
+        }
+        let solid_top = solid_top.unwrap_or_else(|| {
+            // A tile, so that a processor that does nothing can still be seen and picked.
+            let (top, colour) = (self.height * THINNEST, light.unwrap_or(palette::band(Band::Idle)));
+            drawing.add(Shape::Box, block(0.0, top, 0.66, colour));
+            top
+        });
+        self.crown(drawing, site, site.foot + Vec3::Y * solid_top, light);
+    }
+
+    /// A column's name lies on its top, and its light rises from there.
+    fn crown(&self, drawing: &mut Drawing, site: &Site, top: Vec3, light: Option<Colour>) {
+        drawing.labels.extend(self.highlights.callout(site.processor, top));
+        if self.run.processors().len() <= MOST_NAMED {
+            let name = shortened(self.run.processor_name(site.processor), 18);
+            let least_points = (name.len() as f32 * 7.5).max(80.0);
+            let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.32, Vec3::Z);
+            drawing.labels.push(Label { least_scale: least_points / site.width, ..label });
+        }
+        if let Some(light) = light {
+            let strength = self.highlights.glow_strength();
+            let radius = (site.width * 1.6).clamp(5.0, 13.0);
+            drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), light.faded(strength)));
+        }
+    }
+}

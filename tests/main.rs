@@ -1,0 +1,12 @@
+//! Tests of the product as users meet it. They are one binary, so that Bevy is linked once.
+
+mod bad_input;
+mod commands;
+mod drawings;
+#[cfg(feature = "viewer")]
+mod pictures;
+mod reference;
+mod scenes;
+mod support;
+#[cfg(all(feature = "viewer", target_os = "linux"))]
+mod window;

@@ -1,0 +1,128 @@
+//! What the tests share.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+use tracescape::import::simulate::Simulation;
+use tracescape::run::Progress;
+use tracescape::scene::{Scene, Source};
+use tracescape::views::Subject;
+
+/// 64 ranks on a 4×4×4 grid, of which the plane z=2 works 1.6 times as long.
+pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/stencil-4x4x4-slow-plane.paje.gz");
+/// Two ranks over four seconds, small enough to work out by hand.
+pub const TINY: &str = include_str!("data/two-ranks.paje");
+
+/// A temporary folder in which the command runs, with no display.
+pub struct Sandbox(TempDir);
+
+pub struct Outcome {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tracescape"));
+        command.args(arguments).current_dir(&self.0).env_remove("DISPLAY").env("MESA_SHADER_CACHE_DISABLE", "true");
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// What a command that must succeed prints.
+    pub fn output(&self, arguments: &[&str]) -> String {
+        let outcome = self.run(arguments);
+        assert_eq!(outcome.status, Some(0), "{arguments:?}: {}", outcome.stderr);
+        outcome.stdout
+    }
+
+    pub fn json(&self, arguments: &[&str]) -> Value {
+        serde_json::from_str(&self.output(&[arguments, &["--json"]].concat())).unwrap()
+    }
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code(), stdout, stderr }
+    }
+
+    #[track_caller]
+    pub fn assert_fails(&self, status: i32, words: &[&str]) {
+        assert_eq!((self.status, self.stdout.as_str()), (Some(status), ""), "{}", self.stderr);
+        assert!(words.iter().all(|word| self.stderr.contains(word)), "{words:?} are not all in: {}", self.stderr);
+    }
+}
+
+/// A file among the reference traces.
+pub fn shared(name: &str) -> String {
+    let folder = std::env::var("TRACESCAPE_SHARED").expect("TRACESCAPE_SHARED names the folder of reference traces");
+    Path::new(&folder).join(name).canonicalize().unwrap().to_str().unwrap().to_owned()
+}
+
+pub fn load(mut scene: Scene) -> (Scene, Subject) {
+    let subject = scene.load(&Progress::default()).unwrap();
+    (scene, subject)
+}
+
+pub fn open(path: impl AsRef<Path>) -> (Scene, Subject) {
+    load(Scene::at(path.as_ref(), tracescape::prepare::Options::default()).unwrap())
+}
+
+pub fn stencil(grid: &str, slow: &str) -> (Scene, Subject) {
+    let (grid, slow) = (grid.parse().unwrap(), Some(slow.parse().unwrap()));
+    load(Scene::of(Source::Simulation(Simulation { grid, slow, iterations: 3, ..Simulation::default() })))
+}
+
+/// The pixels of a picture or a screen, row by row.
+#[cfg(feature = "viewer")]
+#[derive(PartialEq)]
+pub struct Pixels {
+    pub width: usize,
+    pub rgb: Vec<[u8; 3]>,
+}
+
+#[cfg(feature = "viewer")]
+impl Pixels {
+    pub fn is_outlier([red, green, blue]: [u8; 3]) -> bool {
+        red > 220 && (60..120).contains(&green) && (85..140).contains(&blue)
+    }
+
+    pub fn is_compute([red, green, blue]: [u8; 3]) -> bool {
+        red < 70 && (100..150).contains(&green) && blue > 170
+    }
+
+    pub fn is_white(pixel: [u8; 3]) -> bool {
+        pixel.iter().all(|&channel| channel > 205)
+    }
+
+    /// The places of the pixels that pass `test`.
+    pub fn find(&self, test: fn([u8; 3]) -> bool) -> impl Iterator<Item = glam::Vec2> {
+        let passing = self.rgb.iter().enumerate().filter(move |(_, pixel)| test(**pixel));
+        passing.map(|(index, _)| glam::Vec2::new((index % self.width) as f32, (index / self.width) as f32))
+    }
+}
