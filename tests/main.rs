@@ -1,5 +1,7 @@
 //! Tests of the product as users meet it. They are one binary, so that Bevy is linked once.
 
+#![cfg(test)]
+
 mod bad_input;
 mod commands;
 mod drawings;

@@ -19,7 +19,7 @@ use crate::views::Subject;
 
 /// How often the window wakes by itself: to move the progress bar, and when there is nothing to do.
 const WAKE_WHILE_LOADING: Duration = Duration::from_millis(100);
-const WAKE_AT_REST: Duration = Duration::from_secs(60);
+const WAKE_AT_REST: Duration = Duration::from_mins(1);
 
 /// What the panels show of the whole run.
 #[derive(Resource)]

@@ -22,7 +22,7 @@ use crate::views::{Shape, Subject};
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 /// Text and lines grow with the picture, from their size at this one.
 const REFERENCE_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 /// A scene that is drawn with no display.
 pub struct Offscreen {

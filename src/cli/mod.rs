@@ -55,7 +55,7 @@ enum Command {
     /// Whatever else is asked of a build that draws nothing.
     #[cfg(not(feature = "viewer"))]
     #[command(external_subcommand)]
-    Other(#[expect(dead_code, reason = "clap needs somewhere to put them")] Vec<std::ffi::OsString>),
+    Other(#[expect(dead_code, reason = "clap needs somewhere to put them")] Vec<String>),
 }
 
 /// Arguments that are each valid, but not together or not for this command.

@@ -44,7 +44,7 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = attempt() {
             return found;
         }
-        assert!(start.elapsed() < Duration::from_secs(60), "this never happened: {what}");
+        assert!(start.elapsed() < Duration::from_mins(1), "this never happened: {what}");
         std::thread::sleep(Duration::from_millis(50));
     }
 }
@@ -130,7 +130,7 @@ impl Desktop {
             x.flush().unwrap();
         };
         tell("XdndEnter", [source, 5 << 24, atom("text/uri-list"), 0, 0]);
-        tell("XdndPosition", [source, 0, 300 << 16 | 300, 0, atom("XdndActionCopy")]);
+        tell("XdndPosition", [source, 0, (300 << 16) + 300, 0, atom("XdndActionCopy")]);
         let request = eventually("the window asks for the file", || match x.poll_for_event().unwrap()? {
             Event::SelectionRequest(request) => Some(request),
             _ => None,

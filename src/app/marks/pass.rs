@@ -67,7 +67,7 @@ fn bind(device: &wgpu::Device, layout: &wgpu::BindGroupLayout, resources: [Bindi
 /// A frame's uniform and a buffer of records.
 struct Records {
     frame: wgpu::Buffer,
-    records: wgpu::Buffer,
+    storage: wgpu::Buffer,
     bindings: wgpu::BindGroup,
 }
 
@@ -83,17 +83,17 @@ impl Records {
             })
         };
         let frame = buffer(size_of::<Frame>(), BufferUsages::UNIFORM);
-        let records = buffer(bytes.max(1024).next_power_of_two(), BufferUsages::STORAGE);
+        let storage = buffer(bytes.max(1024).next_power_of_two(), BufferUsages::STORAGE);
         let bindings =
-            bind(device, &pipelines.records_layout, [frame.as_entire_binding(), records.as_entire_binding()]);
-        Self { frame, records, bindings }
+            bind(device, &pipelines.records_layout, [frame.as_entire_binding(), storage.as_entire_binding()]);
+        Self { frame, storage, bindings }
     }
 
     fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, pipelines: &Pipelines, bytes: &[u8]) {
-        if bytes.len() as u64 > self.records.size() {
+        if bytes.len() as u64 > self.storage.size() {
             *self = Self::new(device, pipelines, bytes.len());
         }
-        queue.write_buffer(&self.records, 0, bytes);
+        queue.write_buffer(&self.storage, 0, bytes);
     }
 }
 

@@ -191,8 +191,8 @@ impl<'a> Dictionary<'a> {
     pub fn track(&mut self, type_word: &[u8], word: &[u8]) -> TrackId {
         let (state_type, container) = (self.type_index(type_word), self.container(word));
         let container = &mut self.containers[container];
-        let known = container.tracks.iter().find(|track| track.0 == state_type);
-        known.map(|track| track.1).unwrap_or_else(|| {
+        let known = container.tracks.iter().find_map(|&(own_type, track)| (own_type == state_type).then_some(track));
+        known.unwrap_or_else(|| {
             let track = self.builder.add_track(container.lane);
             container.tracks.push((state_type, track));
             track
