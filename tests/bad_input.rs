@@ -9,7 +9,7 @@ use tracescape::run::{Progress, TimeRange};
 use tracescape::scene::{Scene, Source};
 use tracescape::views::Inputs;
 
-use crate::support::{SAMPLE, Sandbox, TINY};
+use crate::support::{SAMPLE, Sandbox, TINY, eventually};
 
 #[test]
 fn what_is_no_trace_is_named_with_the_reason() {
@@ -53,10 +53,28 @@ fn a_failed_prepare_leaves_all_files_as_they_were() {
     let sandbox = Sandbox::new();
     sandbox.write("t", TINY).write("bad", "?").write("old.tscape", "precious");
     sandbox.run(&["prepare", "bad", "-o", "old.tscape"]).assert_fails(1, &["bad"]);
-    sandbox.run(&["prepare", "t", "-o", "./t"]).assert_fails(1, &["replace the input"]);
+    sandbox.run(&["prepare", "t", "-o", "bad"]).assert_fails(1, &["not replaced"]);
+    sandbox.run(&["prepare", "old.tscape", "-o", "./old.tscape"]).assert_fails(1, &["replace the input"]);
     sandbox.run(&["prepare", "t", "-o", "nowhere/run.tscape"]).assert_fails(1, &["folder does not exist"]);
     assert_eq!((sandbox.read("old.tscape"), sandbox.read("t")), (b"precious".to_vec(), TINY.into()));
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_prepare_leaves_nothing_behind() {
+    use std::process::{Command, Stdio};
+
+    for signal in ["INT", "TERM"] {
+        let sandbox = Sandbox::new();
+        let files = || std::fs::read_dir(sandbox.path("")).unwrap().count();
+        let mut stalled =
+            sandbox.command(&["prepare", "/dev/stdin", "-o", "run.tscape"]).stdin(Stdio::piped()).spawn().unwrap();
+        let _open_pipe = stalled.stdin.take();
+        eventually("the output is begun", || (files() == 1).then_some(()));
+        Command::new("sh").args(["-c", &format!("kill -s {signal} {}", stalled.id())]).status().unwrap();
+        assert_eq!((stalled.wait().unwrap().code(), files()), (None, 0));
+    }
 }
 
 #[test]

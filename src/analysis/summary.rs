@@ -40,6 +40,8 @@ pub struct Summary {
     pub grid_source: GridSource,
     /// Point-to-point messages.
     pub messages: Messages,
+    /// Arrows in the whole trace that are not messages.
+    pub other_links: u64,
     /// Calls of collective operations, summed over processors.
     pub collectives: u64,
     /// Instants with a name.
@@ -81,6 +83,7 @@ impl Summary {
                 count: sent.count,
                 bytes: (catalog.has_message_sizes || sent.count == 0).then_some(sent.bytes),
             },
+            other_links: catalog.other_links,
             collectives,
             events,
             counters: catalog.counters.clone(),

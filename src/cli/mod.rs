@@ -69,6 +69,8 @@ const NO_VIEWER: &str = "this build has only the commands prepare, summary, view
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
+    #[cfg(unix)]
+    terminal::tidy_up_on_signals();
     let outcome = match cli.command {
         #[cfg(feature = "viewer")]
         None => cli.explore.run(),

@@ -18,7 +18,7 @@ use crate::views::{Subject, View};
 #[derive(Clone, clap::Args)]
 pub(super) struct SceneOptions {
     /// A trace, a prepared run (.tscape) or a scene (.ron). Without it, the demo.
-    trace: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
     /// Shows this view. Repeat it for several. By default, all that fit the run.
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(View::all().iter().map(|view| view.name())))]
     view: Vec<String>,
@@ -44,6 +44,8 @@ impl SceneOptions {
 
     /// The scene as it is before its run has been read.
     pub fn scene(&self) -> anyhow::Result<Scene> {
+        let has_unused_options = self.is_demo() && self.reading != Options::default();
+        ensure!(!has_unused_options, WrongUsage("--grid, --time-unit and --bands need a trace".to_owned()));
         let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
         let saved = |name: &String| scene.exhibits.iter().find(|exhibit| exhibit.view.name() == name).cloned();
         let fresh = |name: &String| View::all().into_iter().find(|view| view.name() == name).map(Exhibit::new);

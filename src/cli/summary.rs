@@ -58,6 +58,7 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
         ("Grid", format!("{} ({})", run.grid(), summary.grid_source.explanation())),
         ("Spans", grouped(summary.spans)),
         ("Messages", grouped(summary.messages.count) + &bytes.unwrap_or_default()),
+        ("Other links", if summary.other_links > 0 { grouped(summary.other_links) } else { String::new() }),
         ("Counters", counters.join(", ") + if counters.len() < summary.counters.len() { ", …" } else { "" }),
         ("Efficiency", known.collect::<Vec<_>>().join(", ")),
     ];

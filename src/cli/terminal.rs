@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, Once, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -14,11 +13,19 @@ use crate::run::{Progress, Run};
 const TICK: Duration = Duration::from_millis(120);
 const STEPS: u64 = 1000;
 
-/// The job that Ctrl-C cancels, so that it can remove its temporary file.
-static JOB: Mutex<Option<Progress>> = Mutex::new(None);
+/// Lets Ctrl-C and a batch system's time limit end the process as usual, but remove half-written files first.
+#[cfg(unix)]
+pub(super) fn tidy_up_on_signals() {
+    use signal_hook::consts::{SIGINT, SIGTERM};
 
-fn set_job(job: Option<Progress>) -> Option<Progress> {
-    std::mem::replace(&mut JOB.lock().unwrap_or_else(PoisonError::into_inner), job)
+    // If this fails, the signals still end the process, only less tidily.
+    let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
+    std::thread::spawn(move || {
+        for signal in signals.forever() {
+            crate::prepare::discard_unfinished_outputs();
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
 }
 
 /// Prints lines of a result. Text from a trace cannot steer the terminal.
@@ -51,14 +58,8 @@ pub(super) fn note_repairs(run: &Run) {
 
 /// Does `work` with a progress bar, if stderr is a terminal.
 pub(super) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
-    static CATCH_INTERRUPTS: Once = Once::new();
-    CATCH_INTERRUPTS.call_once(|| {
-        // If this fails, Ctrl-C still ends the process, only less tidily.
-        _ = ctrlc::set_handler(|| set_job(None).map_or_else(|| std::process::exit(130), |job| job.cancel()));
-    });
     let progress = Progress::default();
-    set_job(Some(progress.clone()));
-    let outcome = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         let (running, done) = mpsc::channel::<()>();
         let watched = &progress;
         scope.spawn(move || {
@@ -74,7 +75,5 @@ pub(super) fn with_progress<T>(work: impl FnOnce(&Progress) -> T) -> T {
         let outcome = work(&progress);
         drop(running);
         outcome
-    });
-    set_job(None);
-    outcome
+    })
 }

@@ -1,12 +1,12 @@
 //! The bytes of a trace, whether the file is plain, gzip or zstd.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
 use crate::run::{Error, Progress, Result};
 
-/// Enough for the header of any format.
-const HEAD_BYTES: usize = 64 << 10;
+/// Enough for the header of any format, and for long comments above it.
+const HEAD_BYTES: usize = if cfg!(test) { 2000 } else { 1 << 20 };
 
 /// Reports how much of a file has been read.
 struct Metered {
@@ -36,9 +36,11 @@ pub(super) struct Input {
 impl Input {
     pub fn new(file: File, progress: &Progress) -> Result<Self> {
         let total = file.metadata()?.len();
-        let mut file =
-            BufReader::with_capacity(HEAD_BYTES, Metered { file, done: 0, total, progress: progress.clone() });
-        let rest: Box<dyn Read + Send> = match file.fill_buf().map_err(explain)? {
+        let mut file = Metered { file, done: 0, total, progress: progress.clone() };
+        let mut magic = Vec::new();
+        file.by_ref().take(4).read_to_end(&mut magic).map_err(explain)?;
+        let file = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(file));
+        let rest: Box<dyn Read + Send> = match magic[..] {
             [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
             // The second is a skippable frame, with which pzstd begins.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {

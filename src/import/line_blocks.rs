@@ -12,6 +12,15 @@ use crate::run::{Error, Result};
 const BLOCK_BYTES: usize = if cfg!(test) { 200 } else { 256 << 10 };
 const LONGEST_LINE: usize = 16 << 20;
 
+/// How the input ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// A line end was added, so the last line is empty unless it had none of its own.
+    Whole,
+    /// In the middle of compressed data. The unfinished line was left out.
+    CutShort,
+}
+
 struct Source {
     input: Input,
     /// The start of a line that the last block ended in.
@@ -73,13 +82,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Calls `parse` on each block, on any thread, then `apply` on it in file order. A `P` is reused
 /// for later blocks. Neither may use rayon, whose threads wait here for each other.
-///
-/// Returns whether the input was cut short, in which case its unfinished line is left out.
 pub(super) fn stream<P: Default + Send>(
     mut input: Input,
     parse: impl Fn(&[u8], &mut P) + Sync,
     apply: impl FnMut(&[u8], &P) -> Result<()> + Send,
-) -> Result<bool> {
+) -> Result<Ending> {
     let source = Mutex::new(Source { carried: input.take_head(), input, blocks_read: 0, ended: false });
     let free = (0..rayon::current_num_threads() * 2 + 2).map(|_| Block::default()).collect();
     let queue = Mutex::new(Queue { free, ready: BTreeMap::new(), applied: 0, total: None, failure: None });
@@ -125,5 +132,6 @@ pub(super) fn stream<P: Default + Send>(
         }
     });
     let failure = lock(&queue).failure.take();
-    failure.map_or_else(|| Ok(lock(&source).input.is_cut_short()), Err)
+    let ending = if lock(&source).input.is_cut_short() { Ending::CutShort } else { Ending::Whole };
+    failure.map_or(Ok(ending), Err)
 }

@@ -11,7 +11,7 @@ use std::fs::File;
 use self::input::Input;
 use crate::run::builder::Builder;
 use crate::run::time::TimeUnit;
-use crate::run::{BandRules, Error, Progress, Result};
+use crate::run::{BandRules, Error, Progress, Result, store};
 
 /// A trace format that can be read.
 struct Format {
@@ -41,6 +41,9 @@ fn why_unreadable(input: &Input) -> String {
     let what = match head {
         _ if input.is_cut_short() => return "the compressed file ends before any record does".to_owned(),
         _ if head.trim_ascii().is_empty() => return "the file is empty".to_owned(),
+        _ if head.starts_with(store::MAGIC) => {
+            return "a prepared run opens only as a plain file, not compressed or piped".to_owned();
+        }
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return "it is UTF-16 text; save it as UTF-8".to_owned(),
         _ if head.contains(&0) => "it holds binary data of no known trace format",
         _ => "it is text of no known trace format",

@@ -12,7 +12,7 @@ use crate::run::{self, BandRules, GridShape, Progress, Run, store};
 
 mod output;
 
-pub use output::write_atomically;
+pub use output::{discard_unfinished_outputs, write_atomically};
 
 /// What the user knows about a trace that the trace does not say.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::Args)]
@@ -99,6 +99,11 @@ fn keep(
     inputs: &[PathBuf],
     write: impl FnOnce(&File) -> Result<(), Error> + Send,
 ) -> Result<Run, Error> {
+    let is_named_as_run = output.extension().is_some_and(|extension| extension == "tscape");
+    if !is_named_as_run && !is_prepared(output) && output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+        let precious = "it exists and is no prepared run, so it is not replaced. Name the output RUN.tscape";
+        return Err(Error::at(output)(run::Error::Invalid(precious.to_owned())));
+    }
     let file = write_atomically(output, inputs, |file| on_own_threads(output, || write(file)))?;
     Run::open(&file).map_err(Error::at(output))
 }

@@ -3,8 +3,23 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use super::Error;
 use crate::run;
+
+/// The temporary files that are being filled.
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the temporary files of all outputs that are being written, for a process about to be ended.
+pub fn discard_unfinished_outputs() {
+    for path in unfinished().drain(..) {
+        _ = fs::remove_file(path);
+    }
+}
 
 /// Lets `write` fill a temporary file beside `path`, then renames it. None of `inputs` is replaced.
 pub fn write_atomically(
@@ -28,6 +43,9 @@ pub fn write_atomically(
     // Made by `File`, so that its permissions follow the user's umask.
     let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
     let temporary = tempfile::Builder::new().prefix(".tracescape-").make_in(folder, create).map_err(Error::at(path))?;
-    write(temporary.as_file())?;
+    unfinished().push(temporary.path().to_owned());
+    let written = write(temporary.as_file());
+    unfinished().retain(|path| path != temporary.path());
+    written?;
     temporary.persist(&target).map_err(|failed| Error::at(path)(failed.error))
 }

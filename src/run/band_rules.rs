@@ -39,12 +39,20 @@ impl Default for BandRules {
     }
 }
 
+/// What follows `MPI_` or `PMPI_`, in lower case.
+fn mpi_operation(name: &str) -> Option<String> {
+    Some(name.to_lowercase().trim_start_matches('p').strip_prefix("mpi_")?.to_owned())
+}
+
+pub(super) fn is_mpi_call(name: &str) -> bool {
+    mpi_operation(name).is_some()
+}
+
 /// Whether `name` is an MPI call that every rank of a group has to make.
 pub(super) fn is_collective(name: &str) -> bool {
     const OPERATIONS: [&str; 10] =
         ["barrier", "bcast", "allreduce", "reduce", "allgather", "gather", "alltoall", "scatter", "scan", "exscan"];
-    let name = name.to_lowercase();
-    let operation = name.trim_start_matches('p').strip_prefix("mpi_").unwrap_or_default();
+    let operation = mpi_operation(name).unwrap_or_default();
     operation != "reduce_local" && OPERATIONS.iter().any(|known| operation.starts_with(known))
 }
 

@@ -73,6 +73,8 @@ pub struct Catalog {
     pub messages: Traffic,
     /// Whether any message states its size.
     pub has_message_sizes: bool,
+    /// The number of arrows in the trace that are not messages.
+    pub other_links: u64,
     /// What was wrong with the trace.
     pub repairs: Vec<Repair>,
 }

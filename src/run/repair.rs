@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 #[expect(missing_docs, reason = "`explanation` says what each one is")]
 pub enum RepairKind {
     CutShort,
+    UnfinishedLine,
     UnknownRecord,
     MissingFields,
     BadNumber,
@@ -18,6 +19,7 @@ pub enum RepairKind {
     SendWithoutReceive,
     ReceiveWithoutSend,
     ReceiveBeforeSend,
+    MisnamedPeer,
     MessageWithoutProcessor,
 }
 
@@ -26,6 +28,8 @@ impl RepairKind {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::CutShort => "the compressed file ends early; all before the cut was kept",
+            Self::UnfinishedLine => "the last line has no line end; it was kept, but its last field may be cut",
+            Self::MisnamedPeer => "the key of an MPI_Sendrecv names the wrong process; it was corrected",
             Self::UnknownRecord => "a record is of a kind that the header does not define; it was skipped",
             Self::MissingFields => "a record lacks fields; it was skipped",
             Self::BadNumber => "a time or value is not a number in range; its record was skipped",

@@ -115,6 +115,10 @@ impl Scene {
             }
         };
         progress.report("Surveying", 0, 1).map_err(Error::at(name))?;
+        if self.clock.range(&run).length() == 0 && run.whole().length() > 0 {
+            let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
+            return Err(Error::at(name)(run::Error::Invalid(outside)));
+        }
         let subject = Subject::new(run).map_err(Error::at(name))?;
         if self.exhibits.is_empty() {
             let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run).is_none());

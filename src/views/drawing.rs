@@ -1,5 +1,7 @@
 //! What a view makes: compact marks that go to the GPU as they are, and the words around them.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Vec3};
 
@@ -166,8 +168,8 @@ pub struct Label {
     pub style: LabelStyle,
     /// Their colour.
     pub colour: Colour,
-    /// They are left out until one unit of the drawing is this many points long on screen.
-    pub least_scale: f32,
+    /// They are left out unless one unit of the drawing is so many points long on screen.
+    pub scales: Range<f32>,
     /// They are left out unless the eye is on these sides of the drawing's middle.
     pub seen_from: [Option<Side>; 2],
 }
@@ -180,7 +182,7 @@ impl Label {
             LabelStyle::Name | LabelStyle::Tag => (4.0, super::palette::TEXT),
             LabelStyle::Tick => (4.0, super::palette::QUIET_TEXT),
         };
-        Self { text: text.into(), at, away, gap, style, colour, least_scale: 0.0, seen_from: [None; 2] }
+        Self { text: text.into(), at, away, gap, style, colour, scales: 0.0..f32::MAX, seen_from: [None; 2] }
     }
 }
 

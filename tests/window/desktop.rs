@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
@@ -14,7 +14,7 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 use x11rb::wrapper::ConnectionExt as _;
 
-use crate::support::{Pixels, Sandbox};
+use crate::support::{Pixels, Sandbox, eventually};
 
 pub const WIDTH: u16 = 1280;
 pub const HEIGHT: u16 = 720;
@@ -35,18 +35,6 @@ pub struct Desktop {
     display: String,
     window: u32,
     _server: Owned,
-}
-
-#[track_caller]
-pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(found) = attempt() {
-            return found;
-        }
-        assert!(start.elapsed() < Duration::from_mins(1), "this never happened: {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
 }
 
 impl Desktop {

@@ -9,8 +9,8 @@ use tracescape::prepare::Options;
 use tracescape::run::TimeSpec;
 use tracescape::scene::{Pose, Scene, Shows};
 
-use self::desktop::{Desktop, eventually};
-use crate::support::{Pixels, SAMPLE, Sandbox, TINY};
+use self::desktop::Desktop;
+use crate::support::{Pixels, SAMPLE, Sandbox, TINY, eventually};
 
 /// Where the world is, between the panels.
 const WORLD: [Vec2; 2] = [Vec2::new(0.0, 130.0), Vec2::new(1000.0, 540.0)];

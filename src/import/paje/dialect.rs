@@ -4,6 +4,7 @@
 use memchr::memmem;
 
 use crate::run::Kind;
+use crate::run::text::whole_number;
 use crate::run::time::TimeUnit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,13 +33,18 @@ impl Dialect {
         if self == Self::Plain { TimeUnit::S } else { TimeUnit::Ms }
     }
 
-    /// Whether links of the type `name`, in lower case, are point-to-point messages.
-    pub fn is_message(self, name: &str) -> bool {
+    /// Whether links of the type `name` are point-to-point messages.
+    pub fn is_message(self, name: &str, mut is_type: impl FnMut(&str) -> bool) -> bool {
         const OTHER_ARROWS: [&str; 9] =
-            ["collective", "migrat", "actor_", "vm_", "process_link", "openmp", "monitor", "synchroniz", "topology"];
-        // SimGrid draws its platform with link types such as `0-HOST1-LINK2`.
-        let numbered = |part: &str| part.ends_with(|c: char| c.is_ascii_digit());
-        let is_platform = name.split('-').count() >= 3 && name.rsplit('-').take(2).all(numbered);
+            ["collective", "migrat", "actor_", "vm_link", "process_link", "openmp", "monitor", "t-t sync", "topology"];
+        // SimGrid draws its platform with link types such as `0-HOST1-LINK2`, named after their ends.
+        let names_end = |part: &str| {
+            (1..part.len().min(64))
+                .filter_map(|cut| part.split_at_checked(cut))
+                .any(|(own_type, number)| whole_number(number.as_bytes()).is_some() && is_type(own_type))
+        };
+        let is_platform = name.split('-').count() >= 3 && name.rsplit('-').take(2).all(names_end);
+        let name = name.to_lowercase();
         match self {
             Self::StarPu => name.contains("mpi"),
             _ => !is_platform && !OTHER_ARROWS.iter().any(|word| name.contains(word)),
@@ -56,11 +62,15 @@ impl Dialect {
         } else if self == Self::StarPu && type_name == "worker" {
             let is_gpu = ["cuda", "opencl", "hip"].iter().any(|driver| name.contains(driver));
             Role::Worker(if is_gpu { Kind::Gpu } else { Kind::Worker })
-        } else if type_name == "process" {
+        } else if ["process", "proc"].contains(&type_name) {
             Role::Process(None)
+        } else if let Some(rank) = actor_rank(&name).filter(|_| type_name == "actor") {
+            Role::ActorOf(rank)
         } else if ["host", "node", "machine"].contains(&type_name) {
             Role::Host
-        } else if HELPERS.iter().any(|word| type_name.contains(word)) {
+        } else if HELPERS.iter().any(|word| type_name.contains(word))
+            || self == Self::StarPu && type_name == "user thread"
+        {
             Role::Helper
         } else {
             Role::Other
@@ -75,8 +85,15 @@ pub(super) enum Role {
     Process(Option<u32>),
     /// A StarPU worker, which is one processor together with the thread that holds it.
     Worker(Kind),
+    /// SimGrid's second view of a rank, which it writes when it traces actors too.
+    ActorOf(u32),
     Helper,
     Other,
+}
+
+/// SimGrid calls the actor of a rank `RANK-PID`.
+fn actor_rank(name: &str) -> Option<u32> {
+    name.split_once('-')?.0.parse().ok()
 }
 
 fn number_after(word: &str, name: &str) -> Option<u32> {

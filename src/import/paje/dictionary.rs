@@ -3,35 +3,10 @@
 use foldhash::HashMap;
 
 use super::dialect::{Dialect, Role};
+use super::words::Words;
 use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, SeriesId, TrackId};
+use crate::run::text::shortened;
 use crate::run::{Kind, Nanos, RepairKind};
-
-/// The words by which things of one sort are referred to. An alias goes before a name.
-#[derive(Default)]
-struct Words {
-    /// For each alias and each name: the thing's index, and whether a record has used the word.
-    tables: [HashMap<Box<[u8]>, (usize, bool)>; 2],
-}
-
-impl Words {
-    fn find(&mut self, word: &[u8]) -> Option<usize> {
-        let (index, used) = self.tables.iter_mut().find_map(|table| table.get_mut(word))?;
-        *used = true;
-        Some(*index)
-    }
-
-    /// Returns whether this changes the meaning of a word that has been used.
-    fn define(&mut self, alias: &[u8], name: &[u8], index: usize) -> bool {
-        let [aliases, names] = &mut self.tables;
-        let was_used = |entry: Option<(usize, bool)>| entry.is_some_and(|(_, used)| used);
-        let mut changed = was_used(names.insert(name.into(), (index, false)));
-        if !alias.is_empty() {
-            changed |= was_used(names.get(alias).copied());
-            changed |= was_used(aliases.insert(alias.into(), (index, false)));
-        }
-        changed
-    }
-}
 
 struct Type {
     name: String,
@@ -44,7 +19,9 @@ struct Container {
     parent: Option<usize>,
     /// Those that have not been destroyed with it.
     children: Vec<usize>,
-    tracks: Vec<(usize, TrackId)>,
+    tracks: Vec<TrackId>,
+    role: Role,
+    is_message_end: bool,
     /// Whether it was used before being created, and still waits for that.
     is_assumed: bool,
 }
@@ -60,7 +37,16 @@ pub(super) struct Dictionary<'a> {
     types: Vec<Type>,
     container_words: Words,
     containers: Vec<Container>,
+    /// Both by type and container.
+    tracks: HashMap<(usize, usize), TrackId>,
     series: HashMap<(usize, usize), SeriesId>,
+    /// The lane of each rank.
+    ranks: HashMap<u32, LaneId>,
+}
+
+/// Lanes and series keep copies of the names of containers, so those are kept short.
+fn lane_name(bytes: &[u8]) -> String {
+    shortened(&String::from_utf8_lossy(bytes), 200)
 }
 
 fn text(bytes: &[u8]) -> String {
@@ -78,7 +64,9 @@ impl<'a> Dictionary<'a> {
             types: Vec::new(),
             container_words: Words::default(),
             containers: Vec::new(),
+            tracks: HashMap::default(),
             series: HashMap::default(),
+            ranks: HashMap::default(),
         };
         dictionary.define_type(b"/", b"0");
         dictionary.add_container(b"/", b"0");
@@ -117,12 +105,14 @@ impl<'a> Dictionary<'a> {
 
     fn add_container(&mut self, alias: &[u8], name: &[u8]) -> usize {
         self.changed |= self.container_words.define(alias, name, self.containers.len());
-        let lane = self.builder.add_lane(Lane { name: text(name), ..Lane::default() });
+        let lane = self.builder.add_lane(Lane { name: lane_name(name), ..Lane::default() });
         self.containers.push(Container {
             lane,
             parent: None,
             children: Vec::new(),
             tracks: Vec::new(),
+            role: Role::Other,
+            is_message_end: false,
             is_assumed: false,
         });
         self.containers.len() - 1
@@ -139,7 +129,7 @@ impl<'a> Dictionary<'a> {
 
     /// The container that records referred to as `word` before it was created.
     fn take_assumed(&mut self, word: &[u8]) -> Option<usize> {
-        let &(container, _) = self.container_words.tables[1].get(word)?;
+        let container = self.container_words.named(word)?;
         std::mem::take(&mut self.containers[container].is_assumed).then_some(container)
     }
 
@@ -154,10 +144,15 @@ impl<'a> Dictionary<'a> {
         self.containers[parent].children.push(container);
 
         let (own_lane, parent_lane) = (self.containers[container].lane, self.containers[parent].lane);
-        let mut lane = Lane { name: text(name), kind: Kind::Main, ..self.builder.lane_mut(parent_lane).clone() };
-        match self.dialect.role(&self.types[own_type].name.to_lowercase(), &lane.name) {
+        let mut lane = Lane { name: lane_name(name), kind: Kind::Main, ..self.builder.lane_mut(parent_lane).clone() };
+        let role = self.dialect.role(&shortened(&self.types[own_type].name, 200).to_lowercase(), &lane.name);
+        self.containers[container].role = role;
+        match role {
             Role::Host => lane.host = Some(lane.name.clone()),
-            Role::Process(rank) => (lane.process, lane.rank) = (Some(own_lane), rank),
+            Role::Process(rank) => {
+                (lane.process, lane.rank) = (Some(own_lane), rank);
+                self.ranks.extend(rank.map(|rank| (rank, own_lane)));
+            }
             Role::Worker(kind) => {
                 lane.kind = kind;
                 if assumed.is_none() && self.builder.lane_mut(parent_lane).kind == Kind::Main {
@@ -165,7 +160,7 @@ impl<'a> Dictionary<'a> {
                 }
             }
             Role::Helper => lane.kind = Kind::Helper,
-            Role::Other => {}
+            Role::ActorOf(_) | Role::Other => {}
         }
         *self.builder.lane_mut(self.containers[container].lane) = lane;
     }
@@ -176,7 +171,7 @@ impl<'a> Dictionary<'a> {
         while let Some(container) = doomed.pop() {
             let container = &mut self.containers[container];
             doomed.append(&mut container.children);
-            for &(_, track) in &container.tracks {
+            for &track in &container.tracks {
                 self.builder.clear(track, time, self.line);
             }
         }
@@ -189,12 +184,15 @@ impl<'a> Dictionary<'a> {
 
     /// States form one stack for each container and type.
     pub fn track(&mut self, type_word: &[u8], word: &[u8]) -> TrackId {
-        let (state_type, container) = (self.type_index(type_word), self.container(word));
-        let container = &mut self.containers[container];
-        let known = container.tracks.iter().find_map(|&(own_type, track)| (own_type == state_type).then_some(track));
-        known.unwrap_or_else(|| {
+        let (state_type, index) = (self.type_index(type_word), self.container(word));
+        let container = &mut self.containers[index];
+        *self.tracks.entry((state_type, index)).or_insert_with(|| {
             let track = self.builder.add_track(container.lane);
-            container.tracks.push((state_type, track));
+            container.tracks.push(track);
+            // The thread of a GPU worker only launches its tasks.
+            if container.role == Role::Worker(Kind::Gpu) && self.types[state_type].name == "Worker State" {
+                self.builder.let_set_band(track);
+            }
             track
         })
     }
@@ -211,13 +209,50 @@ impl<'a> Dictionary<'a> {
         let link_type = self.type_index(type_word);
         // Producers name containers here that they never create, and nothing is lost by that.
         let scope = self.container_words.find(scope_word).unwrap_or(0);
-        let is_message = self.dialect.is_message(&self.types[link_type].name.to_lowercase());
-        is_message.then(|| (self.lane(word), (link_type as u64) << 32 | scope as u64))
+        if !self
+            .dialect
+            .is_message(&self.types[link_type].name, |name| self.type_words.named(name.as_bytes()).is_some())
+        {
+            return None;
+        }
+        let container = self.container(word);
+        self.containers[container].is_message_end = true;
+        Some((self.containers[container].lane, (link_type as u64) << 32 | scope as u64))
+    }
+
+    /// How many containers are ranks.
+    pub fn ranks(&self) -> usize {
+        self.ranks.len()
+    }
+
+    /// Draws the conclusions that need the whole trace.
+    pub fn finish(&mut self) {
+        self.assign_processes();
+        self.mark_holders_as_helpers();
+    }
+
+    /// A container that sends or receives is the process of all inside it, whatever its type is
+    /// called, and a rank's actor belongs to that rank.
+    fn assign_processes(&mut self) {
+        let mut speakers: Vec<Option<LaneId>> = Vec::new();
+        for container in &self.containers {
+            let inherited = container.parent.and_then(|parent| *speakers.get(parent)?);
+            let speaks = container.is_message_end && container.parent.is_some();
+            let speaker = speaks.then_some(container.lane).or(inherited);
+            speakers.push(speaker);
+            let lane = self.builder.lane_mut(container.lane);
+            match container.role {
+                Role::ActorOf(rank) if self.ranks.contains_key(&rank) => {
+                    (lane.process, lane.rank, lane.kind) = (Some(self.ranks[&rank]), Some(rank), Kind::Helper);
+                }
+                _ => lane.process = lane.process.or(speaker),
+            }
+        }
     }
 
     /// A container with states that only holds others with states, as a virtual machine holds its
     /// threads, is no worker itself.
-    pub fn mark_holders_as_helpers(&mut self) {
+    fn mark_holders_as_helpers(&mut self) {
         for inner in self.containers.iter().filter(|container| !container.tracks.is_empty()) {
             let Some(outer) = inner.parent.map(|parent| &self.containers[parent]) else { continue };
             let lane = self.builder.lane_mut(outer.lane);

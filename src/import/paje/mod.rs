@@ -8,8 +8,10 @@ mod dictionary;
 mod header;
 mod record;
 mod replay;
+mod sendrecv;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use self::dialect::Dialect;
 use self::header::Header;
@@ -32,11 +34,11 @@ fn read(input: Input, unit: Option<TimeUnit>, builder: &mut Builder) -> Result<(
     let dialect = Dialect::of(input.head());
     let parser = Parser::new(Header::at_start_of(input.head()), dialect, unit.unwrap_or(dialect.unit()));
     let mut replay = Replay::new(parser.clone(), builder);
-    let cut_short = line_blocks::stream(
+    let ending = line_blocks::stream(
         input,
         |block, parsed| parser.parse_block(block, parsed),
         |block, parsed| replay.apply_block(block, parsed),
     )?;
-    replay.finish(cut_short);
+    replay.finish(ending);
     Ok(())
 }

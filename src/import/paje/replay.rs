@@ -2,10 +2,13 @@
 
 use foldhash::HashMap;
 
+use super::dialect::Dialect;
 use super::dictionary::Dictionary;
 use super::header::{Field, Layout, Meaning};
 use super::record::{Action, ParsedBlock, Parser, Record};
+use super::sendrecv::{self, Key, LinkEnd, Sendrecv};
 use crate::import::fields::Fields;
+use crate::import::line_blocks::Ending;
 use crate::run::builder::{Builder, LaneId, Line, RegionId, SeriesId, TrackId};
 use crate::run::{Band, Direction, Error, Nanos, RepairKind, Result};
 
@@ -54,14 +57,24 @@ pub(super) struct Replay<'a> {
     parser: Parser,
     dictionary: Dictionary<'a>,
     known: Known,
+    sendrecv: Sendrecv,
     lines_done: Line,
+    last_action: Option<Action>,
     has_met_header: bool,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(parser: Parser, builder: &'a mut Builder) -> Self {
         let dictionary = Dictionary::new(parser.dialect, builder);
-        Self { parser, dictionary, known: Known::default(), lines_done: 0, has_met_header: false }
+        Self {
+            parser,
+            dictionary,
+            known: Known::default(),
+            sendrecv: Sendrecv::default(),
+            lines_done: 0,
+            last_action: None,
+            has_met_header: false,
+        }
     }
 
     pub fn apply_block(&mut self, block: &[u8], parsed: &ParsedBlock) -> Result<()> {
@@ -76,6 +89,7 @@ impl<'a> Replay<'a> {
                 self.apply(&parsed_again, text)?;
             }
         }
+        self.last_action = parsed.records.last().map(|record| record.action);
         self.lines_done += Line::from(parsed.lines);
         self.dictionary.builder.relieve()
     }
@@ -98,22 +112,29 @@ impl<'a> Replay<'a> {
     #[inline(always)]
     fn act(&mut self, meaning: Meaning, record: &Record, text: &[u8]) {
         use Field::{Container, Endpoint, Type, Value};
-        let Self { dictionary, known, .. } = self;
+        let Self { dictionary, known, sendrecv, .. } = self;
         let Record { time, place, value, .. } = *record;
         let (source, line) = (Source { text, parser: &self.parser }, dictionary.line);
         match meaning {
             Meaning::PushState | Meaning::SetState | Meaning::PopState | Meaning::ResetState => {
                 let track = source.recall(&mut known.tracks, place, [Type, Container], |[t, c]| dictionary.track(t, c));
-                match meaning {
-                    Meaning::PopState => return dictionary.builder.leave(track, time, line),
-                    Meaning::ResetState => return dictionary.builder.clear(track, time, line),
-                    _ => {}
+                let region = matches!(meaning, Meaning::PushState | Meaning::SetState).then(|| {
+                    source.recall(&mut known.regions, value, [Type, Value], |[t, v]| {
+                        let region = dictionary.region(t, v);
+                        if dictionary.builder.known_region(sendrecv::CALL) == Some(region) {
+                            sendrecv.region = Some(region);
+                        }
+                        region
+                    })
+                });
+                match (region, meaning) {
+                    (Some(region), Meaning::PushState) => dictionary.builder.enter(track, time, region, line),
+                    (Some(region), _) => dictionary.builder.replace(track, time, region, line),
+                    (None, Meaning::PopState) => dictionary.builder.leave(track, time, line),
+                    (None, _) => dictionary.builder.clear(track, time, line),
                 }
-                let region = source.recall(&mut known.regions, value, [Type, Value], |[t, v]| dictionary.region(t, v));
-                if meaning == Meaning::PushState {
-                    dictionary.builder.enter(track, time, region, line);
-                } else {
-                    dictionary.builder.replace(track, time, region, line);
+                if sendrecv.region.is_some() {
+                    sendrecv.follow(dictionary.builder.lane_of(track), region);
                 }
             }
             Meaning::NewEvent => {
@@ -130,11 +151,22 @@ impl<'a> Replay<'a> {
             Meaning::StartLink | Meaning::EndLink => {
                 let look_up = |[t, c, e]: [&[u8]; 3]| dictionary.message_end(t, c, e);
                 let direction = if meaning == Meaning::StartLink { Direction::Sent } else { Direction::Received };
-                match source.recall(&mut known.message_ends, place, [Type, Container, Endpoint], look_up) {
-                    Some((lane, scope)) => {
-                        dictionary.builder.message_end(direction, value ^ scope, (lane, time), record.bytes(), line);
+                let found = source.recall(&mut known.message_ends, place, [Type, Container, Endpoint], look_up);
+                let Some((lane, scope)) = found else {
+                    if direction == Direction::Sent {
+                        dictionary.builder.count_other_link();
                     }
-                    None => dictionary.builder.see(time),
+                    return dictionary.builder.see(time);
+                };
+                let (end, bytes) = ((lane, time), record.bytes());
+                match sendrecv.holds(lane).then(|| Key::parse(source.words([Field::Key])[0], direction)).flatten() {
+                    Some(key) => sendrecv.add(
+                        LinkEnd { direction, end, bytes, line },
+                        key,
+                        dictionary.ranks(),
+                        dictionary.builder,
+                    ),
+                    None => dictionary.builder.message_end(direction, value ^ scope, end, bytes, line),
                 }
             }
             _ => self.define(meaning, time, text),
@@ -164,16 +196,30 @@ impl<'a> Replay<'a> {
         }
     }
 
-    pub fn finish(mut self, cut_short: bool) {
-        self.dictionary.mark_holders_as_helpers();
+    pub fn finish(mut self, ending: Ending) {
+        self.dictionary.finish();
         let builder = self.dictionary.builder;
-        if cut_short {
-            builder.repair(RepairKind::CutShort, self.lines_done + 1);
+        self.sendrecv.flush(builder);
+        if self.parser.dialect == Dialect::StarPu {
+            builder.set_gap(Band::Idle);
         }
-        // A trace of communication calls alone leaves the computation between them unnamed.
-        let communicates = builder.has_region_in(Band::Wait) || builder.has_region_in(Band::Transfer);
-        if communicates && !builder.has_region_in(Band::Compute) {
-            builder.set_gap(Band::Compute);
+        // Other records end in a name that is known, so a cut in them is found anyway.
+        let ends_in_value = matches!(
+            self.last_action,
+            Some(Action::Do(
+                Meaning::SetState
+                    | Meaning::NewEvent
+                    | Meaning::SetVariable
+                    | Meaning::AddVariable
+                    | Meaning::SubVariable
+            ))
+        );
+        match ending {
+            Ending::CutShort => builder.repair(RepairKind::CutShort, self.lines_done + 1),
+            Ending::Whole if ends_in_value && self.dictionary.line == self.lines_done => {
+                builder.repair(RepairKind::UnfinishedLine, self.lines_done);
+            }
+            Ending::Whole => {}
         }
     }
 }

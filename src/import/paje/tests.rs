@@ -133,6 +133,59 @@ fn a_starpu_worker_is_one_processor_with_its_thread() {
 }
 
 #[test]
+fn a_gpu_workers_tasks_set_its_band_and_the_user_thread_is_a_helper() {
+    let run = read(
+        "0 Program P 0; 0 Thread T P; 0 Worker W T; 0 \"User Thread\" U P; 1 S S T; 1 \"Worker State\" WS W;
+        4 program MPIroot P 0 0; 4 11 t T MPIroot 0; 4 CUDA0_0 a W t 0; 4 CUDA0_1 b W t 0; 4 12 u U MPIroot 0;
+        8 t S 0 Progressing; 8 a WS 0 gemm; 8 b WS 0 gemm; 8 u S 0 \"Waiting all tasks\"; 8 t S 9 Sleeping;",
+    );
+    let computing: Vec<_> = run.processors().iter().map(|p| (p.kind(), p.totals[Band::Compute] / 1_000_000)).collect();
+    assert_eq!(computing, [(Kind::Gpu, 9), (Kind::Gpu, 9), (Kind::Helper, 0)]);
+}
+
+#[test]
+fn sendrecv_joins_the_right_ranks_whether_keys_name_ranks_or_ids() {
+    for (shift, expected_repairs) in [(0, vec![RepairKind::MisnamedPeer]), (1, vec![])] {
+        let mut body = vec!["0 MPI m 0; 1 S s m; 2 MPI_LINK l".to_owned()];
+        body.extend((1..=3).map(|id| format!("4 rank-{} {id} m 0 0; 6 {id} s 0 PMPI_Sendrecv", id - 1)));
+        // Each rank sends to the next, around a ring.
+        body.extend((1..=3).map(|id| format!("9 0 l 0 {id} {id}_{}_7_{id} PTP", id % 3 + shift)));
+        body.extend((1..=3).map(|id| format!("10 1 l 0 {id} {}_{id}_7_9 PTP; 7 {id} s 1", (id + 1) % 3 + shift)));
+        let run = read(&body.join(";"));
+        let peers =
+            |rank| run.messages(rank, Direction::Sent, run.whole()).unwrap().map(|m| m.peer).collect::<Vec<_>>();
+        assert_eq!(([0, 1, 2].map(peers), repairs(&run)), ([vec![1], vec![2], vec![0]], expected_repairs));
+    }
+}
+
+#[test]
+fn a_ranks_actor_is_its_helper() {
+    let run = read(&format!(
+        "0 ACTOR A 0; 1 AS as A; 4 0-1 a A 0 0; {TWO_RANKS} 8 a as 0 execute; 8 2 2 0 MPI_Recv;
+        6 1 2 0 MPI_Init; 7 1 2 0; 6 1 2 3 MPI_Finalize; 7 1 2 3"
+    ));
+    let placed: Vec<_> = run.processors().iter().map(|p| (p.cell, p.kind())).collect();
+    assert_eq!(placed, [(0, Kind::Main), (0, Kind::Helper), (1, Kind::Main)]);
+    assert_eq!(run.processors()[0].totals[Band::Compute], 3_000_000_000);
+}
+
+#[test]
+fn containers_that_send_are_the_processes_of_their_threads_and_platform_links_are_no_messages() {
+    let run = read(
+        "0 JOB j 0; 0 T t j; 1 S s t; 2 MPI-1-p2p1 l; 2 0-JOB1-JOB1 g; 4 p p j 0 0; 4 q q j 0 0;
+        4 a a t p 0; 4 b b t p 0; 4 c c t q 0; 8 a s 0 x; 8 b s 0 x; 8 c s 0 x;
+        9 0 g 0 p 1 G; 10 0 g 0 q 1 G; 9 0 l 0 p 1 v; 10 1 l 0 q 1 v",
+    );
+    assert_eq!((run.ranks(), run.catalog().messages.count, run.catalog().other_links), (2, 1, 1));
+}
+
+#[test]
+fn a_last_value_with_no_line_end_may_be_cut() {
+    let body = format!("{TWO_RANKS} 8 1 2 0 MPI_Recv; 8 1 2 1 MPI_Re");
+    assert_eq!((repairs(&read(&body)), repairs(&read(&(body + ";")))), (vec![RepairKind::UnfinishedLine], vec![]));
+}
+
+#[test]
 fn unreadable_lines_are_skipped_and_counted() {
     let run = read(&format!("{TWO_RANKS} 6 1 2 0 x; 99 1; 7 1 2 soon; 7 1; 11 0 2 1 nan; 7 1 2 1"));
     assert_eq!(repairs(&run), [RepairKind::UnknownRecord, RepairKind::BadNumber, RepairKind::MissingFields]);

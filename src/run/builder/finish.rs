@@ -21,7 +21,7 @@ use crate::run::{
 /// What the builder holds for one processor.
 struct Collected {
     processor: usize,
-    tracks: Vec<Taken<StateEvent>>,
+    tracks: Vec<(bool, Taken<StateEvent>)>,
     messages: [Taken<RawMessage>; 2],
     events: Taken<Event>,
     profile: Taken<ProfileEntry>,
@@ -146,7 +146,9 @@ impl Finisher {
         let [sent, received] = &mut builder.messages;
         Ok(Collected {
             processor,
-            tracks: tracks.map(|&track| builder.states.take([track])).collect::<io::Result<_>>()?,
+            tracks: tracks
+                .map(|&track| Ok((builder.tracks[track as usize].sets_band, builder.states.take([track])?)))
+                .collect::<io::Result<_>>()?,
             messages: [sent.take(lanes())?, received.take(lanes())?],
             events: builder.events.take(lanes())?,
             profile: builder.profiles.take(lanes())?,
@@ -158,7 +160,10 @@ impl Finisher {
     }
 
     fn rows(&self, collected: Collected) -> Rows {
-        let mut timeline = Timeline::replay(collected.tracks.into_iter().map(Taken::unpack).collect(), &self.setting());
+        let mut timeline = Timeline::replay(
+            collected.tracks.into_iter().map(|(chosen, events)| (chosen, events.unpack())).collect(),
+            &self.setting(),
+        );
         let [sent, received] = collected.messages.map(Taken::unpack);
         let sent = rows::message_row(sent, &self.layout, self.origin, |lost| lost.note_as_lost(&mut timeline.repairs));
         // A message from no processor is counted with that sender's strays.
@@ -234,7 +239,7 @@ impl Finisher {
         }
         for &track in lanes.iter().flat_map(|&lane| &self.tracks_of_lane[lane as usize]) {
             let only_ends = self.builder.states.take([track])?.unpack();
-            let timeline = Timeline::replay(vec![only_ends], &self.setting());
+            let timeline = Timeline::replay(vec![(false, only_ends)], &self.setting());
             self.builder.repairs.absorb(&timeline.repairs);
         }
         let events = rows::event_row(self.builder.events.take(lanes)?.unpack(), self.origin);
@@ -278,6 +283,7 @@ impl Finisher {
             collectives: counts.collectives,
             messages: counts.messages,
             has_message_sizes: builder.has_message_sizes,
+            other_links: builder.other_links,
             repairs: builder.repairs.list(),
         };
         Ok([

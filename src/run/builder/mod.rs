@@ -23,7 +23,7 @@ use self::nesting::{Change, StateEvent};
 use self::repair_log::RepairLog;
 use self::rows::{CounterChange, RawMessage};
 use self::spool::Spool;
-use super::band_rules::is_collective;
+use super::band_rules::{is_collective, is_mpi_call};
 use super::{
     Band, BandRules, Direction, Error, Event, GridShape, Kind, Nanos, ProfileEntry, RepairKind, Result, limits,
 };
@@ -65,11 +65,13 @@ pub struct Lane {
 struct Track {
     lane: LaneId,
     has_spans: bool,
+    sets_band: bool,
 }
 
 struct Region {
     band: Option<Band>,
     is_collective: bool,
+    communicates: bool,
 }
 
 /// The names of one sort of thing, each kept once.
@@ -93,7 +95,7 @@ impl Names {
 pub struct Builder {
     format: &'static str,
     rules: BandRules,
-    gap: Band,
+    gap: Option<Band>,
     topology: Option<GridShape>,
     first: Nanos,
     last: Nanos,
@@ -111,6 +113,7 @@ pub struct Builder {
     profiles: Spool<ProfileEntry>,
     matcher: Matcher,
     has_message_sizes: bool,
+    other_links: u64,
     repairs: RepairLog,
 }
 
@@ -120,7 +123,7 @@ impl Builder {
         Self {
             format,
             rules,
-            gap: Band::Idle,
+            gap: None,
             topology: None,
             first: Nanos::MAX,
             last: Nanos::MIN,
@@ -138,13 +141,15 @@ impl Builder {
             profiles: Spool::default(),
             matcher: Matcher::default(),
             has_message_sizes: false,
+            other_links: 0,
             repairs: RepairLog::default(),
         }
     }
 
-    /// Says what a processor does between two spans. Unless told, it is idle.
+    /// Says what a processor does between two spans. Unless told, one that communicates and never
+    /// names its computation computes there, and any other is idle.
     pub fn set_gap(&mut self, band: Band) {
-        self.gap = band;
+        self.gap = Some(band);
     }
 
     /// Gives the grid that the trace itself records.
@@ -165,8 +170,18 @@ impl Builder {
 
     /// Adds a stack of spans to `lane`. Of several, the one that band rules know best sets the band.
     pub fn add_track(&mut self, lane: LaneId) -> TrackId {
-        self.tracks.push(Track { lane, has_spans: false });
+        self.tracks.push(Track { lane, has_spans: false, sets_band: false });
         TrackId(self.tracks.len() as u32 - 1)
+    }
+
+    /// Makes `track` the one that sets its processor's band.
+    pub fn let_set_band(&mut self, track: TrackId) {
+        self.tracks[track.0 as usize].sets_band = true;
+    }
+
+    /// The lane that `track` is on.
+    pub fn lane_of(&self, track: TrackId) -> LaneId {
+        self.tracks[track.0 as usize].lane
     }
 
     /// The region called `name`.
@@ -174,14 +189,15 @@ impl Builder {
         let index = self.region_names.index_of(name);
         if index as usize == self.regions.len() {
             let (band, is_collective) = (self.rules.band_of(name), is_collective(name));
-            self.regions.push(Region { band, is_collective });
+            let communicates = matches!(band, Some(Band::Wait | Band::Transfer)) || is_mpi_call(name);
+            self.regions.push(Region { band, is_collective, communicates });
         }
         RegionId(index)
     }
 
-    /// Whether a rule puts any region so far into `band`.
-    pub fn has_region_in(&self, band: Band) -> bool {
-        self.regions.iter().any(|region| region.band == Some(band))
+    /// The region called `name`, if there is one already.
+    pub fn known_region(&self, name: &str) -> Option<RegionId> {
+        self.region_names.0.get(name).copied().map(RegionId)
     }
 
     /// Notes that the run was under way at `time`.
@@ -251,6 +267,11 @@ impl Builder {
             let size = |half: Half| half.is_sized.then_some(half.bytes);
             self.message((send.lane, send.time), (receive.lane, receive.time), size(send).or(size(receive)), line);
         }
+    }
+
+    /// Counts an arrow of the trace that is no message, such as a line of a platform's graph.
+    pub fn count_other_link(&mut self) {
+        self.other_links += 1;
     }
 
     /// Adds the counter `name` to `lane`.

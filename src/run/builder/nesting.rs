@@ -64,7 +64,7 @@ pub(super) struct Setting<'a> {
     pub regions: &'a [Region],
     pub origin: Nanos,
     pub duration: Nanos,
-    pub gap: Band,
+    pub gap: Option<Band>,
 }
 
 /// One processor's timeline. Its intervals are those of its own call tree.
@@ -81,14 +81,15 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn replay(mut tracks: Vec<Vec<StateEvent>>, setting: &Setting<'_>) -> Self {
+    /// Each track comes with whether the reader has chosen it to set the band.
+    pub fn replay(mut tracks: Vec<(bool, Vec<StateEvent>)>, setting: &Setting<'_>) -> Self {
         let mut timeline = Self::default();
         let several = tracks.len() > 1;
         if several {
-            tracks.sort_by_cached_key(|events| std::cmp::Reverse(claim_to_band(events, setting)));
+            tracks.sort_by_cached_key(|(chosen, events)| std::cmp::Reverse((*chosen, claim_to_band(events, setting))));
         }
-        timeline.spans.reserve(tracks.iter().map(Vec::len).sum::<usize>() / 2);
-        for (track, mut events) in tracks.into_iter().enumerate() {
+        timeline.spans.reserve(tracks.iter().map(|(_, events)| events.len()).sum::<usize>() / 2);
+        for (track, (_, mut events)) in tracks.into_iter().enumerate() {
             timeline.sort(&mut events);
             let steps = timeline.replay_track(track.min(u16::MAX.into()) as u16, &events, setting);
             if track == 0 {
@@ -119,6 +120,7 @@ impl Timeline {
         let mut steps = vec![(0, Band::Idle)];
         // Before the first span and after the last there is no gap to fill, only idleness.
         let last_begin = events.iter().rposition(|event| event.region().is_some());
+        let gap = setting.gap.unwrap_or_else(|| inferred_gap(events, setting));
         let first_span = self.spans.len();
         for (index, event) in events.iter().enumerate() {
             let time = event.time - setting.origin;
@@ -142,7 +144,7 @@ impl Timeline {
             }
             let band = match open.last() {
                 Some(&(span, _)) => self.profile[self.spans[span].interval as usize].band(),
-                None if self.spans.len() > first_span && Some(index) < last_begin => setting.gap,
+                None if self.spans.len() > first_span && Some(index) < last_begin => gap,
                 None => Band::Idle,
             };
             step_to(&mut steps, time, band);
@@ -201,6 +203,13 @@ fn claim_to_band(events: &[StateEvent], setting: &Setting<'_>) -> (usize, usize)
     let regions = || events.iter().filter_map(|event| event.region());
     let known = regions().filter(|&region| setting.regions[region as usize].band.is_some());
     (known.count(), regions().count())
+}
+
+/// A trace of communication calls alone leaves the computation between them unnamed.
+fn inferred_gap(events: &[StateEvent], setting: &Setting<'_>) -> Band {
+    let regions = || events.iter().filter_map(|event| event.region()).map(|region| &setting.regions[region as usize]);
+    let names_work = regions().any(|region| region.band == Some(Band::Compute));
+    if !names_work && regions().any(|region| region.communicates) { Band::Compute } else { Band::Idle }
 }
 
 /// Appends a change of band, leaving out those that last no time or change nothing.

@@ -67,7 +67,7 @@ impl Columns<'_> {
             let name = shortened(self.run.processor_name(site.processor), 18);
             let least_points = (name.len() as f32 * 7.5).max(80.0);
             let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.32, Vec3::Z);
-            drawing.labels.push(Label { least_scale: least_points / site.width, ..label });
+            drawing.labels.push(Label { scales: least_points / site.width..f32::MAX, ..label });
         }
         if let Some(light) = light {
             let strength = self.highlights.glow_strength();

@@ -100,6 +100,11 @@ impl<'a> Floorplan<'a> {
         corner + Vec3::new(place.x, 0.0, self.size.y as f32 - place.y) * self.cell
     }
 
+    /// The room between two rows of layers.
+    pub fn aisle(&self) -> f32 {
+        self.pitch.z - self.size.y as f32 * self.cell
+    }
+
     /// `layer` in words: `z=3`.
     pub fn layer_name(&self, mut layer: u32) -> String {
         let mut parts = Vec::new();

@@ -10,6 +10,7 @@ use crate::views::{Drawing, Label, LabelStyle, Mark, Scale, Shape, palette};
 const MOST_LABELLED_LAYERS: u32 = 128;
 /// Ticks on every layer appear when a cell is this many points wide.
 const CELL_POINTS_FOR_TICKS: f32 = 26.0;
+const AISLE_POINTS_FOR_NAMES: f32 = 26.0;
 
 /// `lit` says which layers hold an outlier.
 pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
@@ -30,20 +31,26 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
         }
         if plan.layers > 1 {
             let colour = if is_lit { palette::OUTLIER_TEXT } else { palette::TEXT };
-            let (place, away) = match plan.layers_across {
-                Some(_) => (Vec2::new(size.x * 0.85, 0.0), Vec3::Z),
-                None => (size * Vec2::new(1.0, 0.5), Vec3::X),
-            };
-            let name =
-                Label::new(LabelStyle::Name, plan.layer_name(layer), plan.point(layer, place) + away * rim, away);
-            drawing.labels.push(Label { colour, ..name });
+            drawing.labels.extend(layer_names(plan, layer, rim).into_iter().map(|name| Label { colour, ..name }));
         }
         if plan.layers <= MOST_LABELLED_LAYERS {
             let least_scale = if layer == front_left { 0.0 } else { CELL_POINTS_FOR_TICKS / plan.cell };
             let labels = (0..2).flat_map(|direction| axis_labels(plan, layer, direction, rim));
-            drawing.labels.extend(labels.map(|label| Label { least_scale, ..label }));
+            drawing.labels.extend(labels.map(|label| Label { scales: least_scale..f32::MAX, ..label }));
         }
     }
+}
+
+/// A layer's name stands before it, or on it while the aisle is too narrow on screen.
+fn layer_names(plan: &Floorplan<'_>, layer: u32, rim: f32) -> Vec<Label> {
+    let (size, aisle_scale) = (plan.size.as_vec2(), AISLE_POINTS_FOR_NAMES / plan.aisle());
+    let name = |at: Vec3, away| Label::new(LabelStyle::Name, plan.layer_name(layer), at, away);
+    if plan.layers_across.is_none() {
+        return vec![name(plan.point(layer, size * Vec2::new(1.0, 0.5)) + Vec3::X * rim, Vec3::X)];
+    }
+    let before = name(plan.point(layer, Vec2::X * size.x * 0.85) + Vec3::Z * rim, Vec3::Z);
+    let upon = name(plan.point(layer, Vec2::X * size.x * 0.6), Vec3::NEG_Z);
+    vec![Label { scales: aisle_scale..f32::MAX, ..before }, Label { scales: 0.0..aisle_scale, gap: 0.0, ..upon }]
 }
 
 /// The name and the ticks along the front edge of a layer (direction 0) or its left edge (1).

@@ -1,0 +1,102 @@
+//! Titles along the top of the picture, and legends along its bottom.
+
+use glam::Vec2;
+
+use super::{Font, Rect, SMALL, Typesetter};
+use crate::scene::Placed;
+use crate::views::{Caption, Drawing, palette};
+
+const EDGE: Vec2 = Vec2::new(24.0, 16.0);
+/// A caption is left out rather than squeezed below this width.
+const NARROWEST_CAPTION: f32 = 210.0;
+const TITLE: Font = Font { size: 21.0, is_bold: true };
+const BODY: Font = Font { size: 14.0, is_bold: false };
+
+impl Typesetter<'_> {
+    pub(super) fn set_captions(&mut self, exhibits: &[(Placed, &Drawing)]) {
+        for (caption, left, right) in self.caption_columns(exhibits) {
+            self.set_heading(caption, left, right);
+            self.set_legend(caption, left, right);
+        }
+    }
+
+    /// The part of the screen that an exhibit covers.
+    fn footprint(&self, placed: &Placed) -> Rect {
+        let projected = placed.corners().map(|corner| self.lens.project(corner));
+        let points = || projected.iter().flatten().map(|&(point, _)| point);
+        let rect = Rect { min: points().fold(Vec2::MAX, Vec2::min), max: points().fold(Vec2::MIN, Vec2::max) };
+        let is_partly_behind = (1..projected.len()).contains(&points().count());
+        if is_partly_behind && rect.overlaps(self.screen) { self.screen } else { rect.within(self.screen) }
+    }
+
+    /// Each caption stands in a column over its exhibit. Where they crowd, the largest exhibit wins.
+    fn caption_columns<'d>(&self, exhibits: &[(Placed, &'d Drawing)]) -> Vec<(&'d Caption, f32, f32)> {
+        let (first, last) = (self.screen.min.x + EDGE.x, self.screen.max.x - EDGE.x);
+        let titled = exhibits.iter().filter(|(_, drawing)| !drawing.caption.title.is_empty());
+        let mut seen: Vec<_> = titled.map(|(placed, drawing)| (self.footprint(placed), &drawing.caption)).collect();
+        seen.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
+        let mut columns: Vec<(&Caption, f32, f32)> = Vec::new();
+        for &(rect, caption) in seen.iter().filter(|(rect, _)| rect.area() > seen[0].0.area() * 0.08) {
+            let left = rect.min.x.min(last - NARROWEST_CAPTION).max(first);
+            if columns.iter().all(|column| (column.1 - left).abs() >= NARROWEST_CAPTION + EDGE.x) {
+                columns.push((caption, left, last));
+            }
+        }
+        columns.sort_by(|a, b| a.1.total_cmp(&b.1));
+        for index in 1..columns.len() {
+            columns[index - 1].2 = columns[index].1 - EDGE.x;
+        }
+        if let Some(leftmost) = columns.first_mut() {
+            leftmost.1 = first;
+        }
+        columns
+    }
+
+    /// Claims the room of a caption, and dims what flies behind it.
+    fn back(&mut self, rect: Rect) {
+        let rect = rect.grown(Vec2::new(10.0, 6.0));
+        self.lettering.patches.insert(0, (rect, palette::BACKGROUND.faded(0.9)));
+        self.taken.push(rect);
+    }
+
+    fn set_heading(&mut self, caption: &Caption, left: f32, right: f32) {
+        let mut block = self.write(&caption.title, Vec2::new(left, self.screen.min.y + EDGE.y), TITLE, palette::TEXT);
+        for (sentence, colour) in &caption.lines {
+            let mut rest = sentence.as_str();
+            while !rest.is_empty() {
+                let ends = || rest.match_indices(' ').map(|(end, _)| end).chain([rest.len()]);
+                let fitting = ends().take_while(|&end| (self.width_of)(&rest[..end], BODY) <= right - left);
+                let (line, after) = rest.split_at(fitting.last().or(ends().next()).unwrap_or(rest.len()));
+                block.max = block.max.max(self.write(line, Vec2::new(left, block.max.y + 1.0), BODY, *colour).max);
+                rest = after.trim_start();
+            }
+        }
+        self.back(block);
+    }
+
+    fn set_legend(&mut self, caption: &Caption, left: f32, right: f32) {
+        const SWATCH: f32 = 16.0;
+        let (mut pen, mut widest) = (Vec2::ZERO, 0.0_f32);
+        let mut offsets = Vec::new();
+        for entry in &caption.legend {
+            let width = (self.width_of)(&entry.text, SMALL) + entry.swatch.map_or(0.0, |_| SWATCH);
+            if pen.x > 0.0 && pen.x + width > right - left {
+                pen = Vec2::new(0.0, pen.y + SMALL.line_height() + 2.0);
+            }
+            offsets.push(pen);
+            widest = widest.max(pen.x + width);
+            pen.x += width + 16.0;
+        }
+        let size = Vec2::new(widest, pen.y + SMALL.line_height());
+        let corner = Vec2::new(left, self.screen.max.y - EDGE.y - size.y);
+        self.back(Rect::at(corner, size));
+        for (entry, offset) in caption.legend.iter().zip(offsets) {
+            let mut at = corner + offset;
+            if let Some(colour) = entry.swatch {
+                self.lettering.patches.push((Rect::at(at + Vec2::Y * 3.0, Vec2::splat(11.0)), colour));
+                at.x += SWATCH;
+            }
+            self.write(&entry.text, at, SMALL, entry.swatch.map_or(palette::QUIET_TEXT, |_| palette::TEXT));
+        }
+    }
+}

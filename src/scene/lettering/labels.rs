@@ -1,0 +1,68 @@
+//! Labels beside their points, the more important first, for as long as there is room.
+
+use glam::{Vec2, Vec3};
+
+use super::{Font, Rect, SMALL, Typesetter};
+use crate::scene::Placed;
+use crate::views::{Drawing, Label, LabelStyle, palette};
+
+impl Typesetter<'_> {
+    pub(super) fn set_labels(&mut self, exhibits: &[(Placed, &Drawing)]) {
+        for style in [LabelStyle::Callout, LabelStyle::Name, LabelStyle::Tick, LabelStyle::Tag] {
+            for (placed, drawing) in exhibits {
+                let eye = placed.transform.inverse().transform_point3(self.lens.pose.eye());
+                let faces_eye = |label: &&Label| {
+                    label.seen_from.iter().flatten().all(|side| side.holds(eye, placed.bounds.centre()))
+                };
+                for label in drawing.labels.iter().filter(|label| label.style == style).filter(faces_eye) {
+                    let is_hidden = || {
+                        let (direction, distance) = (label.at - eye).normalize_and_length();
+                        drawing.pick(eye, direction, 0.0).is_some_and(|(_, first)| first < distance - 0.05)
+                    };
+                    self.set_label(label, placed, is_hidden);
+                }
+            }
+        }
+    }
+
+    fn set_label(&mut self, label: &Label, placed: &Placed, is_hidden: impl Fn() -> bool) -> Option<()> {
+        let project = |point: Vec3| self.lens.project(placed.transform.transform_point3(point));
+        let (anchor, scale) = project(label.at)?;
+        let is_on_screen = anchor.cmpge(self.screen.min).all() && anchor.cmple(self.screen.max).all();
+        if !is_on_screen
+            || !label.scales.contains(&(scale * placed.scale()))
+            || label.style == LabelStyle::Tag && is_hidden()
+        {
+            return None;
+        }
+        let (font, padding) = match label.style {
+            LabelStyle::Callout => (Font { is_bold: true, ..SMALL }, Vec2::new(7.0, 3.0)),
+            LabelStyle::Name => (Font { is_bold: true, ..SMALL }, Vec2::new(2.0, -1.0)),
+            LabelStyle::Tick | LabelStyle::Tag => (Font { size: 12.0, ..SMALL }, Vec2::new(2.0, -2.0)),
+        };
+        let size = self.size_of(&label.text, font) + padding * 2.0;
+        let beside = |direction: Vec2, gap: f32| {
+            let clearance = (size / 2.0 / direction.abs()).min_element().midpoint(direction.abs().dot(size / 2.0));
+            Rect::around(anchor + direction * (gap + clearance), size)
+        };
+        let places = if label.style == LabelStyle::Callout {
+            let stands = [(Vec2::NEG_Y, 1.0), (Vec2::NEG_Y, 2.0), (Vec2::Y, 1.0), (Vec2::X, 1.0), (Vec2::NEG_X, 1.0)];
+            stands.map(|(direction, length)| beside(direction, label.gap * length)).to_vec()
+        } else {
+            let direction = (project(label.at + label.away * 0.5)?.0 - anchor).normalize_or(Vec2::Y);
+            vec![beside(direction, label.gap)]
+        };
+        let is_free =
+            |rect: &Rect| rect.within(self.screen) == *rect && !self.taken.iter().any(|taken| taken.overlaps(*rect));
+        let rect = places.into_iter().find(is_free)?;
+        self.taken.push(rect);
+        if label.style == LabelStyle::Callout {
+            let touch = anchor.clamp(rect.min, rect.max);
+            let leader = Rect { min: anchor.min(touch), max: anchor.max(touch) }.grown(Vec2::splat(0.6));
+            let plate = [(rect.grown(Vec2::ONE), label.colour), (rect, palette::BACKGROUND)];
+            self.lettering.patches.extend([(leader, label.colour)].into_iter().chain(plate));
+        }
+        self.write(&label.text, rect.min + padding, font, label.colour);
+        Some(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Puts captions and labels on the screen so that none overlaps another.
+
+mod captions;
+mod labels;
+
+use glam::Vec2;
+
+use super::{Lens, Placed};
+use crate::views::Drawing;
+use crate::views::palette::Colour;
+
+const SMALL: Font = Font { size: 13.0, is_bold: false };
+
+/// The size of text in points, and its weight.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Font {
+    /// The height of an em.
+    pub size: f32,
+    /// Whether it is heavier.
+    pub is_bold: bool,
+}
+
+impl Font {
+    /// The height of a line.
+    pub fn line_height(self) -> f32 {
+        (self.size * 1.3).round()
+    }
+}
+
+/// A rectangle on the screen, in points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rect {
+    /// Its top left.
+    pub min: Vec2,
+    /// Its bottom right.
+    pub max: Vec2,
+}
+
+impl Rect {
+    fn around(centre: Vec2, size: Vec2) -> Self {
+        Self { min: centre - size / 2.0, max: centre + size / 2.0 }
+    }
+
+    fn at(min: Vec2, size: Vec2) -> Self {
+        Self { min, max: min + size }
+    }
+
+    fn grown(self, by: Vec2) -> Self {
+        Self { min: self.min - by, max: self.max + by }
+    }
+
+    fn area(self) -> f32 {
+        (self.max - self.min).max(Vec2::ZERO).element_product()
+    }
+
+    fn within(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    /// Whether the two share any area.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.within(other).area() > 0.0
+    }
+}
+
+/// One line of text at its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    /// The words.
+    pub words: String,
+    /// The room that they take.
+    pub rect: Rect,
+    /// Their font.
+    pub font: Font,
+    /// Their colour.
+    pub colour: Colour,
+}
+
+/// All that is drawn flat over the world.
+#[derive(Debug, Default)]
+pub struct Lettering {
+    /// Plates, swatches and leader lines, which go under the text.
+    pub patches: Vec<(Rect, Colour)>,
+    /// The text.
+    pub texts: Vec<Text>,
+}
+
+struct Typesetter<'a> {
+    lens: &'a Lens,
+    screen: Rect,
+    width_of: &'a dyn Fn(&str, Font) -> f32,
+    taken: Vec<Rect>,
+    lettering: Lettering,
+}
+
+/// Letters `exhibits` as seen through `lens`. `width_of` measures text.
+pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&str, Font) -> f32) -> Lettering {
+    let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
+    let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
+    setter.set_captions(exhibits);
+    setter.set_labels(exhibits);
+    setter.lettering
+}
+
+impl Typesetter<'_> {
+    fn size_of(&self, words: &str, font: Font) -> Vec2 {
+        Vec2::new((self.width_of)(words, font), font.line_height())
+    }
+
+    fn write(&mut self, words: &str, top_left: Vec2, font: Font, colour: Colour) -> Rect {
+        let rect = Rect::at(top_left, self.size_of(words, font));
+        self.lettering.texts.push(Text { words: words.to_owned(), rect, font, colour });
+        rect
+    }
+}
