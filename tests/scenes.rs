@@ -1,6 +1,7 @@
 //! Scene files, the clock, and files from released versions.
 
-use tracescape::analysis::Summary;
+use tracescape::analysis::{Sample, Standing, Summary};
+use tracescape::import::simulate::Simulation;
 use tracescape::prepare::Options;
 use tracescape::run::{Direction, TimeRange};
 use tracescape::scene::{Scene, Shows, Source};
@@ -44,6 +45,20 @@ fn the_demo_can_be_saved_and_reopened() {
     let (sandbox, (demo, _)) = (Sandbox::new(), load(Scene::demo().unwrap()));
     demo.save(&sandbox.path("demo.ron")).unwrap();
     assert_eq!(open(sandbox.path("demo.ron")).0, demo);
+}
+
+#[test]
+fn the_demo_lights_only_its_slow_block_at_any_time() {
+    let (Scene { mut clock, source, .. }, subject) = load(Scene::demo().unwrap());
+    let (Source::Simulation(Simulation { slow: Some(block), .. }), run) = (source, &subject.run) else { panic!() };
+    let mut frames_lit = 0;
+    for frame in 0..=500 {
+        clock.seek(run.whole().at(f64::from(frame) / 500.0), run);
+        let outliers = Standing::of(&Sample::take(run, clock.moment(run).window).unwrap()).unwrap().outliers;
+        assert!(outliers.iter().all(|&rank| block.contains(rank, run.grid())), "frame {frame}");
+        frames_lit += u32::from(outliers.len() == 18);
+    }
+    assert!(frames_lit > 350, "{frames_lit}");
 }
 
 #[test]

@@ -1,17 +1,17 @@
 //! Which processors stand clearly above the others of their kind.
 
 use super::{Metric, Sample};
-use crate::run::{Kind, Result, TimeRange};
+use crate::run::{Kind, Result};
 
-/// An outlier is at least this share above the median, however alike the others are.
-const LEAST_EXCESS: f64 = 0.08;
+/// Work this share above the median is noticeable in any window, however noisy.
+const NOTICEABLE: f64 = 0.08;
+/// Among enough processors to measure their spread, this share is enough if it is clear of them.
+const LEAST_EXCESS: f64 = 0.03;
+const ENOUGH_PROCESSORS: usize = 16;
 /// A difference in work below this share of the window is never worth a look.
 const LEAST_SHARE: f64 = 0.01;
-/// An outlier is also this many median deviations above: about four standard deviations of normal noise.
-const LEAST_DEVIATIONS: f64 = 6.0;
-
-/// Whoever works this share of what the busiest does holds the others up, whatever came before.
-const NEAR_THE_TOP: f64 = 0.9;
+/// The spread, in median deviations: about four standard deviations of normal noise.
+const DEVIATIONS: f64 = 6.0;
 
 /// How each processor's work compares with that of its kind.
 pub struct Standing {
@@ -27,11 +27,9 @@ pub struct Standing {
 #[derive(Clone, Copy)]
 struct Norm {
     median: f64,
-    /// Above this, a processor works noticeably longer.
-    noticeable: f64,
-    /// Above this, it is also clear of the spread of the others.
+    spread: f64,
+    /// Above this, a processor is clear of the others.
     clear: f64,
-    highest: f64,
 }
 
 /// The lower of two middle values, so that half of the processors can still stand out.
@@ -42,17 +40,13 @@ fn median(values: &mut [f64]) -> f64 {
 
 impl Norm {
     fn of(mut values: Vec<f64>) -> Self {
-        let (highest, middle) = (values.iter().copied().fold(0.0, f64::max), median(&mut values));
+        let middle = median(&mut values);
         for value in &mut values {
             *value = (*value - middle).abs();
         }
-        let noticeable = middle + (middle * LEAST_EXCESS).max(LEAST_SHARE);
-        Self {
-            median: middle,
-            noticeable,
-            clear: noticeable.max(middle + median(&mut values) * LEAST_DEVIATIONS),
-            highest,
-        }
+        let spread = median(&mut values) * DEVIATIONS;
+        let least = if values.len() < ENOUGH_PROCESSORS { NOTICEABLE } else { LEAST_EXCESS };
+        Self { median: middle, spread, clear: middle + spread.max(middle * least).max(LEAST_SHARE) }
     }
 }
 
@@ -69,30 +63,30 @@ fn survey(sample: &Sample<'_>) -> Result<(Vec<f64>, [Norm; Kind::ALL.len()])> {
 impl Standing {
     /// Finds who works longer in `sample`.
     ///
-    /// A delay shifts its victims' work in time, which spreads the values of a short window. So
-    /// those that only catch up on earlier waiting do not count, and those that stand out over the
-    /// whole run need only be noticeably above the median.
+    /// A delay shifts its victims' work in time, so in a short window they too can seem to work
+    /// longer. Over the whole run that cancels, and a cause's extra work does not. So where the
+    /// whole run has processors with extra work, only they can stand out.
     pub fn of(sample: &Sample<'_>) -> Result<Self> {
         let Sample { run, window, .. } = *sample;
         let (work, norms) = survey(sample)?;
-        let kind = |processor: u32| run.processors()[processor as usize].kind();
-        let mut outliers: Vec<_> = run.processor_ids().filter(|&p| kind(p) != Kind::Helper).collect();
-        outliers.retain(|&p| work[p as usize] > norms[kind(p) as usize].noticeable);
-
-        let other = |range: TimeRange| {
-            let matters = !outliers.is_empty() && range != window && range.length() > 0;
-            matters.then(|| survey(&Sample::take(run, range)?)).transpose()
+        let overall = (window != run.whole()).then(|| survey(&Sample::take(run, run.whole())?)).transpose()?;
+        let (whole_work, whole_norms) = overall.as_ref().map_or((&work, &norms), |(work, norms)| (work, norms));
+        let compared = || {
+            let kinds = run.processors().iter().map(|processor| processor.kind()).enumerate();
+            kinds.filter(|&(_, kind)| kind != Kind::Helper).map(|(index, kind)| (index, kind as usize))
         };
-        let (before, whole) = (other(TimeRange::new(0, window.from))?, other(run.whole())?);
-        outliers.retain(|&processor| {
-            let (index, kind) = (processor as usize, kind(processor) as usize);
-            let excess = (work[index] - norms[kind].median) * window.length() as f64;
-            let backlog =
-                before.as_ref().map_or(0.0, |(work, norms)| (norms[kind].median - work[index]) * window.from as f64);
-            let catches_up = backlog >= excess / 2.0 && work[index] < norms[kind].highest * NEAR_THE_TOP;
-            let is_slow_overall = whole.as_ref().is_some_and(|(work, norms)| work[index] > norms[kind].clear);
-            is_slow_overall || work[index] > norms[kind].clear && !catches_up
-        });
+        let extra = |index: usize, kind: usize| whole_work[index] - whole_norms[kind].median;
+        let has_causes = compared().any(|(index, kind)| extra(index, kind) > whole_norms[kind].spread.max(LEAST_SHARE));
+        let window_share = window.length() as f64 / run.whole().length().max(1) as f64;
+        let stands_out = |&(index, kind): &(usize, usize)| {
+            let excess = work[index] - norms[kind].median;
+            let is_noticeable = excess > (norms[kind].median * NOTICEABLE).max(LEAST_SHARE);
+            let keeps_its_excess = extra(index, kind) > whole_norms[kind].spread.max(excess * window_share / 2.0);
+            let is_slow_overall = whole_work[index] > whole_norms[kind].clear;
+            let is_clear = work[index] > norms[kind].clear;
+            if is_slow_overall { is_clear || is_noticeable } else { is_clear && (keeps_its_excess || !has_causes) }
+        };
+        let mut outliers: Vec<_> = compared().filter(stands_out).map(|(index, _)| index as u32).collect();
         outliers.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
         let mut is_outlier = vec![false; work.len()];
         for &processor in &outliers {
@@ -116,7 +110,7 @@ impl Standing {
 mod tests {
     use super::*;
     use crate::import::simulate::Simulation;
-    use crate::run::{BandRules, Progress};
+    use crate::run::{BandRules, Progress, TimeRange};
 
     fn outliers(values: &[f64]) -> Vec<f64> {
         let threshold = Norm::of(values.to_vec()).clear;

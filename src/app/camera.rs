@@ -20,7 +20,7 @@ pub(super) struct Eye {
     pub has_arrived: bool,
     rate: f32,
     /// The seconds for which it has swayed around home, as it does in the demo until it is touched.
-    pub sway: Option<f32>,
+    sway: Option<f32>,
 }
 
 impl Eye {

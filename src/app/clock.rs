@@ -10,7 +10,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn play(mut shown: If<ResMut<Shown>>, mut pace: ResMut<Pace>) {
-    let Shown { scene, subject } = &mut **shown;
+    let Shown { scene, subject, .. } = &mut **shown;
     pace.is_moving |= scene.clock.playing;
     scene.clock.advance(pace.seconds.into(), &subject.run);
 }

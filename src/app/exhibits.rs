@@ -102,7 +102,7 @@ fn redraw(
     mut pace: ResMut<Pace>,
     wait: Option<Res<WaitForDrawings>>,
 ) {
-    let Shown { scene, subject } = &*shown;
+    let Shown { scene, subject, .. } = &*shown;
     let (places, moment) = (scene.arrange(&subject.run), scene.clock.moment(&subject.run));
     for mut exhibited in &mut exhibits {
         exhibited.placed = places[exhibited.index];

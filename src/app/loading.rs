@@ -32,7 +32,7 @@ pub(super) struct Survey {
 pub struct Opening {
     /// The scene, which names its run.
     pub scene: Scene,
-    /// Whether the camera should sway until it is touched.
+    /// Whether to invite the user to fly, with words and a swaying camera.
     pub is_demo: bool,
     /// Changes the scene once its run has been read.
     pub finish: Box<dyn FnOnce(&mut Scene, &Run) -> anyhow::Result<()> + Send>,
@@ -57,7 +57,10 @@ impl Job {
             let subject = scene.load(&reporter)?;
             finish(&mut scene, &subject.run)?;
             let survey = |run| -> run::Result<_> {
-                Ok(Survey { overview: Overview::of(run)?, summary: Summary::of(run, run.whole())? })
+                Ok(Survey {
+                    overview: Overview::of(run, subject.telling.first())?,
+                    summary: Summary::of(run, run.whole())?,
+                })
             };
             let survey = survey(&subject.run).map_err(prepare::Error::at(scene.title().as_ref()))?;
             Ok((scene, subject, survey))
@@ -130,7 +133,7 @@ fn show_loaded(
             eye.arrive(scene.pose(&subject.run, &screen.viewport), job.is_demo);
             window.title = format!("{} - tracescape", job.title);
             commands.insert_resource(survey);
-            commands.insert_resource(Shown { scene, subject: Arc::new(subject) });
+            commands.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: job.is_demo });
         }
         outcome => trouble.0 = outcome.and_then(Result::err).map(|error| error.to_string()),
     }

@@ -28,6 +28,7 @@ use crate::views::Subject;
 struct Shown {
     scene: Scene,
     subject: Arc<Subject>,
+    is_demo: bool,
 }
 
 /// The picture that the world is drawn into.

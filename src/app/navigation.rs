@@ -11,7 +11,7 @@ use crate::scene::{Lens, Pose, Viewport};
 
 const ORBIT_DEGREES_PER_POINT: f32 = 0.3;
 const LOOK_DEGREES_PER_POINT: f32 = 0.09;
-const ZOOM_PER_SCROLLED_POINT: f32 = 0.005;
+const ZOOM_PER_SCROLLED_POINT: f32 = 0.003;
 /// How far off a small mark the pointer may be, in points.
 const PICK_SLACK: f32 = 3.0;
 

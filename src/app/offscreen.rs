@@ -55,7 +55,7 @@ impl Offscreen {
             view_formats: &[],
         });
         let target = ManualTextureView { texture_view: texture.create_view(&default()), size, view_format: FORMAT };
-        let pixels_per_point = (size.as_vec2() / REFERENCE_SIZE).min_element().powf(0.8).max(0.6);
+        let pixels_per_point = (size.as_vec2() / REFERENCE_SIZE).min_element().powf(0.8).max(0.77);
         let viewport = Viewport::whole(size.as_vec2() / pixels_per_point);
         let msaa = if still { Msaa::Sample4 } else { adapter.motion_msaa() };
         scene.clock.playing = false;
@@ -64,7 +64,7 @@ impl Offscreen {
         world.resource_mut::<ManualTextureViews>().insert(handle, target);
         world.spawn((Eye::bundle(scene.pose(&subject.run, &viewport), msaa), RenderTarget::TextureView(handle)));
         world.insert_resource(Screen { viewport, pixels_per_point });
-        world.insert_resource(Shown { scene, subject: Arc::new(subject) });
+        world.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: false });
         world.insert_resource(WaitForDrawings);
         Ok(Self { app, texture, adapter: adapter.name })
     }
@@ -76,7 +76,7 @@ impl Offscreen {
 
     /// Puts the play head at `share` of the range.
     pub fn seek(&mut self, share: f64) {
-        let Shown { scene, subject } = &mut *self.app.world_mut().resource_mut::<Shown>();
+        let Shown { scene, subject, .. } = &mut *self.app.world_mut().resource_mut::<Shown>();
         scene.clock.seek(scene.clock.range(&subject.run).at(share), &subject.run);
     }
 

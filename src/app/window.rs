@@ -23,7 +23,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
         title: "tracescape".to_owned(),
         name: Some("tracescape".to_owned()),
         resolution: size.into(),
-        resize_constraints: WindowResizeConstraints { min_width: 640.0, min_height: 400.0, ..default() },
+        resize_constraints: WindowResizeConstraints { min_width: 800.0, min_height: 480.0, ..default() },
         ..default()
     };
     let mut app = App::new();

@@ -11,7 +11,7 @@ use crate::prepare;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape simulate stencil --grid 8x8x8 --slow plane:z=3 -o plane.tscape
-  tracescape simulate stencil --grid 8x8x8 --slow block:x=2-3,y=4-6,z=1-2 --during 5:15 -o block.tscape
+  tracescape simulate stencil --grid 8x8x8 --slow block:x=2-3,y=4-6 --during 5:15 -o block.tscape
   tracescape simulate wavefront --grid 16x16 --slow rank:27 --factor 3 -o wave.tscape
   tracescape simulate master-worker --grid 32 -o farm.tscape")]
 pub(super) struct Simulate {

@@ -7,6 +7,8 @@ use super::exhibit::WORLD_REACH;
 
 const NEAR: f32 = 0.05;
 const SPANS: std::ops::RangeInclusive<f32> = 0.05..=5e4;
+/// Any closer, and a single column fills the picture.
+const CLOSEST_ZOOM: f32 = 4.0;
 /// The points kept free around framed things: at the left and top, then at the right and bottom.
 const MARGINS: [Vec2; 2] = [Vec2::new(52.0, 92.0), Vec2::new(40.0, 80.0)];
 
@@ -117,15 +119,21 @@ impl Pose {
         Self { target: self.rotation() * Vec3::new(x, y, middle), span, ..self }.bounded()
     }
 
-    /// Goes round the target by `degrees`, across and up. A flat look gets its depth back.
+    /// Goes round the target by `degrees`, across and up, but not down under it.
     pub fn orbited(self, degrees: Vec2) -> Self {
+        let swung = self.swung(degrees);
+        Self { pitch: swung.pitch.max(self.pitch.min(0.0)), ..swung }
+    }
+
+    /// A flat look gets its depth back with any turn.
+    fn swung(self, degrees: Vec2) -> Self {
         let (yaw, pitch) = (self.yaw - degrees.x, (self.pitch + degrees.y).clamp(-89.0, 90.0));
         Self { yaw, pitch, field: self.field.max(Self::HOME.field), ..self }
     }
 
     /// Turns the head by `degrees`, and leaves the eye where it is.
     pub fn turned(self, degrees: Vec2) -> Self {
-        let turned = self.orbited(degrees);
+        let turned = self.swung(degrees);
         turned.moved_by(Self { field: turned.field, ..self }.eye() - turned.eye())
     }
 
@@ -151,7 +159,7 @@ impl Pose {
 
     /// Comes `factor` times as near to `point`, which stays where it is on screen.
     pub fn zoomed(self, factor: f32, point: Vec3) -> Self {
-        let span = Self { span: self.span / factor, ..self }.bounded().span;
+        let span = (self.span / factor).clamp(self.span.min(CLOSEST_ZOOM), *SPANS.end());
         Self { target: point.lerp(self.target, span / self.span), span, ..self }.bounded()
     }
 

@@ -8,7 +8,7 @@ use crate::run::Run;
 use crate::views::{Aabb, View};
 
 /// The room between two exhibits that arrange themselves.
-const GAP: f32 = 8.0;
+const GAP: f32 = 10.0;
 /// Positions stay where an `f32` is still fine enough to draw with.
 pub(super) const WORLD_REACH: f32 = 1e5;
 

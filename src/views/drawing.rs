@@ -1,7 +1,5 @@
 //! What a view makes: compact marks that go to the GPU as they are, and the words around them.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec3, Vec3};
 
@@ -92,7 +90,7 @@ pub struct Mark {
     width: f32,
     /// From 0 to 1, how far it shines by itself instead of being shaded.
     radiance: f32,
-    /// 1 if it fades out towards its rim or its ends.
+    /// 1 if it is soft: see [`Mark::soft`].
     softness: f32,
     /// 0, or 1 plus the code of the side from which alone it is seen.
     side: u32,
@@ -119,7 +117,8 @@ impl Mark {
         Self { radiance, ..self }
     }
 
-    /// Makes it fade out towards its rim.
+    /// Makes a pane or a line fade out towards its rim. Soft boxes that are thinner than a pixel
+    /// are thinned out at random, as a lattice of them would make false stripes.
     pub fn soft(self) -> Self {
         Self { softness: 1.0, ..self }
     }
@@ -143,10 +142,10 @@ impl Mark {
 /// How a label looks. Where two would overlap, the earlier style stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LabelStyle {
-    /// On a plate, with a line to its point.
-    Callout,
     /// The name of an axis or a part.
     Name,
+    /// On a plate, with a line to its point. It looks for a free side.
+    Callout,
     /// A number on an axis.
     Tick,
     /// The name of a mark. It is left out when another mark stands in front of its point.
@@ -168,8 +167,8 @@ pub struct Label {
     pub style: LabelStyle,
     /// Their colour.
     pub colour: Colour,
-    /// They are left out unless one unit of the drawing is so many points long on screen.
-    pub scales: Range<f32>,
+    /// They are left out until one unit of the drawing is this many points long on screen.
+    pub least_scale: f32,
     /// They are left out unless the eye is on these sides of the drawing's middle.
     pub seen_from: [Option<Side>; 2],
 }
@@ -182,7 +181,7 @@ impl Label {
             LabelStyle::Name | LabelStyle::Tag => (4.0, super::palette::TEXT),
             LabelStyle::Tick => (4.0, super::palette::QUIET_TEXT),
         };
-        Self { text: text.into(), at, away, gap, style, colour, scales: 0.0..f32::MAX, seen_from: [None; 2] }
+        Self { text: text.into(), at, away, gap, style, colour, least_scale: 0.0, seen_from: [None; 2] }
     }
 }
 

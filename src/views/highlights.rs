@@ -64,8 +64,12 @@ impl<'a> Highlights<'a> {
         Some(Label { colour, ..Label::new(LabelStyle::Callout, text, at, Vec3::Y) })
     }
 
-    /// One sentence on who works longer than the rest.
-    pub fn verdict(&self) -> (String, Colour) {
+    /// One sentence on who works longer than the rest, if the run tells.
+    pub fn verdict(&self) -> Option<(String, Colour)> {
+        (!self.run.is_counters_only()).then(|| self.sentence())
+    }
+
+    fn sentence(&self) -> (String, Colour) {
         let outliers = &self.standing.outliers;
         let Some(&middling) = outliers.get(outliers.len() / 2) else {
             let compared =
@@ -76,7 +80,9 @@ impl<'a> Highlights<'a> {
             return (format!("Processors work {range} of the time, and none stands out."), palette::QUIET_TEXT);
         };
         let how_long = match self.excess(middling) {
-            Some(excess) => format!("{}× as long as the median", significant(excess, 2)),
+            Some(excess) => {
+                format!("{}× as long as the median", significant(excess, if excess < 1.15 { 3 } else { 2 }))
+            }
             None => "while most do not".to_owned(),
         };
         let who = if outliers.len() == 1 {

@@ -13,7 +13,7 @@ use crate::analysis::{Metric, Sample, Unit};
 use crate::run::text::shortened;
 use crate::run::{Result, Run};
 
-const SIZE: f32 = 42.0;
+const SIZE: f32 = 38.0;
 /// Keeps the points at the ends of a scale clear of the walls.
 const MARGIN: f32 = 1.6;
 /// Of ordinary processors closer together than the room's size over this, one is drawn.
@@ -133,7 +133,9 @@ impl ViewKind for Scattercube {
     }
 
     fn misfit(&self, run: &Run) -> Option<&'static str> {
-        (run.processors().len() < 2).then_some("it compares processors, and this run has only one")
+        let is_alone = (run.processors().len() < 2).then_some("it compares processors, and this run has only one");
+        is_alone
+            .or_else(|| (Metric::available(run).len() < 3).then_some("it needs three metrics, and this run has fewer"))
     }
 
     fn bounds(&self, _: &Run) -> Aabb {
@@ -169,15 +171,17 @@ impl ViewKind for Scattercube {
                 let name = shortened(subject.run.processor_name(gem.processor()?), 18);
                 Some(Label::new(LabelStyle::Tag, name, gem.centre + Vec3::Y * gem.reach.y * 1.2, Vec3::Y))
             };
-            let names: Vec<_> = drawing.marks(Shape::Gem).iter().filter_map(name).collect();
+            let names: Vec<_> =
+                drawing.marks(Shape::Gem).iter().filter(|gem| gem.colour == palette::POINT).filter_map(name).collect();
             drawing.labels.extend(names);
         }
 
         let shares = metrics.iter().any(|metric| metric.unit() == Unit::Share).then_some("% of the time shown");
         let legend = [LegendEntry::new(palette::POINT, "processor")].into_iter().chain(highlights.legend());
+        let about = format!("A point per processor  ·  {}", moment.window);
         drawing.caption = Caption {
             title: "Scattercube".to_owned(),
-            lines: vec![("Processors that behave alike stand together.".to_owned(), palette::QUIET_TEXT)],
+            lines: [(about, palette::QUIET_TEXT)].into_iter().chain(highlights.verdict()).collect(),
             legend: legend.chain(shares.map(LegendEntry::note)).collect(),
         };
         Ok(drawing)

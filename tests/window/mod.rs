@@ -13,7 +13,7 @@ use self::desktop::Desktop;
 use crate::support::{Pixels, SAMPLE, Sandbox, TINY, eventually};
 
 /// Where the world is, between the panels.
-const WORLD: [Vec2; 2] = [Vec2::new(0.0, 130.0), Vec2::new(1000.0, 540.0)];
+const WORLD: [Vec2; 2] = [Vec2::new(0.0, 150.0), Vec2::new(1280.0, 540.0)];
 /// How far down the screen the timeline is.
 const STRIP_Y: u32 = 650;
 
@@ -42,7 +42,7 @@ fn pointing_selects_in_every_exhibit_and_the_camera_goes_where_it_is_told() {
         let desktop = Desktop::start(sandbox, &[SAMPLE]);
         desktop.rest();
         let mut lit = in_world(&desktop, Pixels::is_outlier);
-        lit.retain(|place| place.x < 550.0);
+        lit.retain(|place| place.x < 640.0);
         let aim = lit[lit.len() / 2];
         let unhovered = desktop.look();
         desktop.act(&[&format!("mousemove {} {}", aim.x, aim.y)]);
@@ -50,7 +50,7 @@ fn pointing_selects_in_every_exhibit_and_the_camera_goes_where_it_is_told() {
 
         let white_by_exhibit = || {
             let white = in_world(&desktop, Pixels::is_white);
-            [white.iter().filter(|place| place.x < 550.0).count(), white.iter().filter(|place| place.x > 650.0).count()]
+            [white.iter().filter(|place| place.x < 640.0).count(), white.iter().filter(|place| place.x > 780.0).count()]
         };
         desktop.act(&["mousemove 5 300"]);
         let before = white_by_exhibit();
@@ -129,6 +129,17 @@ fn a_bad_file_leaves_the_run_open_and_a_good_one_replaces_it() {
         sandbox.write("picked.paje", TINY);
         desktop.act(&["key ctrl+o", "type picked", "key Down", "key Return"]);
         eventually("the picked trace opens", || desktop.title().starts_with("picked.paje").then_some(()));
+    });
+}
+
+#[test]
+fn a_resized_window_is_redrawn_without_being_touched() {
+    alone(|sandbox| {
+        let desktop = Desktop::start(sandbox, &[SAMPLE]);
+        desktop.act(&["mousemove 1270 710", "getwindowfocus windowsize 900 600"]);
+        let untouched = desktop.look();
+        desktop.act(&["key p", "key p"]);
+        assert!(desktop.look() == untouched);
     });
 }
 

@@ -54,7 +54,13 @@ fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
     let corner = quad_corner(vertex);
     let normal = axis(face) * select(vec3(-1.0), vec3(1.0), frame.eye > mark.centre);
     let outwards = normal + normal.zxy * corner.x + normal.yzx * corner.y;
-    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * mark.reach, 1.0);
+    let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
+    let pixels_wide = 2.0 * mark.reach.x * (frame.clip_from_drawing * vec4(frame.right, 0.0)).x * frame.half_pixels.x / abs(depth);
+    // A soft box is never drawn thinner than a pixel. Far fewer of them are drawn instead.
+    let widening = max(1.0, mark.softness * 1.3 / pixels_wide);
+    let lot = fract(sin(f32(mark.subject % 4099u) * 12.9898) * 43758.547);
+    let reach = mark.reach * vec3(widening, 1.0, widening) * f32(lot * widening * widening * widening <= 1.0);
+    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * reach, 1.0);
     // Walls darken towards their foot, where their neighbours would shade them.
     let wall = (0.4 + 0.24 * dot(normal, LIGHT)) * (0.66 + 0.34 * outwards.y);
     return Face(position, shaded(mark, select(wall, 1.0, normal.y > 0.5), position.w), corner);

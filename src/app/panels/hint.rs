@@ -30,11 +30,11 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
     });
 }
 
-/// What the demo says until its camera is touched.
-pub(super) fn invitation(ui: &mut Ui) {
-    ui.horizontal(|ui| {
-        ui.label("Something in this run turns slow.");
-        ui.colored_label(theme::ACCENT, "Double-click the red block to fly there.");
-        ui.weak("Drop your own trace here at any time.");
+/// What the demo says above its world.
+pub(super) fn show_invitation(ui: &mut Ui) {
+    egui::Panel::top("invitation").frame(theme::panel_frame().fill(theme::RULE).inner_margin(3)).show(ui, |ui| {
+        ui.vertical_centered(|ui| {
+            ui.label("Something in this simulated run turns slow. Double-click the red block to fly there, or drop your own trace here.");
+        });
     });
 }

@@ -26,19 +26,24 @@ use super::navigation::Navigation;
 use super::pace::Pace;
 use super::shortcuts::{self, Command};
 use super::{Screen, Shown, Trouble};
-use crate::scene::Viewport;
+use crate::scene::{Exhibit, Viewport};
 
-/// Bevy compiles egui's shaders during the first frames, which must not wait for input.
-const WARM_UP_FRAMES: u32 = 12;
-/// In a narrower window the run panel starts folded.
-const WIDTH_FOR_TWO_PANELS: f32 = 1700.0;
-const HEIGHT_FOR_HINT: f32 = 640.0;
+/// At the start and after a resize, Bevy and egui need a few frames that must not wait for input.
+const SETTLING_FRAMES: u32 = 12;
+/// In narrower windows the panels start folded.
+const WIDTH_FOR_INSPECTOR: f32 = 1400.0;
+const WIDTH_FOR_TWO_PANELS: f32 = 1900.0;
+const HEIGHT_FOR_HINT: f32 = 560.0;
 
 /// The state of the panels themselves, which is no part of a scene.
 #[derive(Default)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 struct Desk {
+    /// The window's size, once it has one, and the frames drawn at it.
+    size: Option<egui::Vec2>,
     frames: u32,
+    /// Exhibits that were switched off, with their settings.
+    put_away: Vec<Exhibit>,
     shows_run_panel: bool,
     shows_inspector: bool,
     shows_help: bool,
@@ -75,12 +80,16 @@ fn show(
 ) -> Result {
     let context = contexts.ctx_mut()?;
     let (desk, whole) = (&mut *desk, context.viewport_rect());
-    if desk.frames == 0 {
+    if desk.size.is_none() {
         theme::apply(context);
-        (desk.shows_inspector, desk.shows_run_panel) = (whole.width() >= 1000.0, whole.width() >= WIDTH_FOR_TWO_PANELS);
+        (desk.shows_inspector, desk.shows_run_panel) =
+            (whole.width() >= WIDTH_FOR_INSPECTOR, whole.width() >= WIDTH_FOR_TWO_PANELS);
     }
-    desk.frames = desk.frames.saturating_add(1);
-    workings.pace.is_moving |= desk.frames < WARM_UP_FRAMES;
+    desk.frames = if desk.size.replace(whole.size()) == Some(whole.size()) { desk.frames.saturating_add(1) } else { 0 };
+    workings.pace.is_moving |= desk.frames < SETTLING_FRAMES;
+    if survey.as_ref().is_some_and(DetectChanges::is_changed) {
+        desk.put_away.clear();
+    }
     let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
     if takes_keys {
         desk.commands.extend(context.input_mut(shortcuts::pressed));
@@ -90,7 +99,10 @@ fn show(
     let mut ui = egui::Ui::new(context.clone(), "desk".into(), background);
     top_bar::show(&mut ui, desk, workings.shown.as_deref_mut());
     if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
-        if whole.height() >= HEIGHT_FOR_HINT {
+        if shown.is_demo {
+            hint::show_invitation(&mut ui);
+        }
+        if whole.height() >= HEIGHT_FOR_HINT || shown.is_demo {
             hint::show_line(&mut ui, desk.is_flying);
         }
         transport::show(&mut ui, desk, shown, &survey.overview);

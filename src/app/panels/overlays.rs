@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
 use super::widgets::{self, command_button, row};
-use super::{Desk, Workings, hint, theme};
+use super::{Desk, Workings, theme};
 use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS};
 
 const CARD_WIDTH: f32 = 400.0;
@@ -26,8 +26,6 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
     desk.notice.take_if(|_| !desk.commands.is_empty() || world.ctx.input(|input| input.pointer.any_pressed()));
     if let Some(notice) = &desk.notice {
         card(world, "notice", Align2::CENTER_BOTTOM, -60.0, |ui| drop(ui.add(egui::Label::new(notice).extend())));
-    } else if workings.eye.sway.is_some() && world.rect.width() > 720.0 {
-        card(world, "hint", Align2::CENTER_BOTTOM, -46.0, hint::invitation);
     }
 
     if let Some(trouble) = &workings.trouble.0 {
@@ -47,6 +45,10 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
         });
     } else if desk.shows_help {
         card(world, "keys", Align2::CENTER_CENTER, 0.0, |ui| keys(ui, world.rect.height() - 60.0));
+    } else if workings.shown.as_ref().is_some_and(|shown| shown.scene.exhibits.is_empty()) {
+        card(world, "bare", Align2::CENTER_CENTER, 0.0, |ui| {
+            drop(ui.add(egui::Label::new("Choose a view along the top.").extend()))
+        });
     } else if workings.shown.is_none() {
         card(world, "empty", Align2::CENTER_CENTER, 0.0, |ui| {
             ui.add(egui::Label::new("Drop a trace or a scene on this window.").extend());
@@ -58,6 +60,8 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
 fn keys(ui: &mut Ui, height: f32) {
     ui.set_width(CARD_WIDTH + 60.0);
     ui.heading("Keys");
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.spacing_mut().scroll = egui::style::ScrollStyle::solid();
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         for (gesture, effect) in GESTURES {
             row(ui, None, effect, gesture);

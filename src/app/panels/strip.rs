@@ -61,6 +61,13 @@ impl Strip {
                 bottom = top;
             }
         }
+        for (index, &share) in overview.curve.iter().enumerate() {
+            let corner = self.rect.left_bottom() + vec2(index as f32 * width, -share * self.rect.height());
+            mesh.add_colored_rect(
+                Rect::from_min_size(corner, vec2(width, share * self.rect.height())),
+                theme::colour(palette::ramp(share * 0.6)),
+            );
+        }
         painter.add(mesh);
         for &(time, _) in &overview.events {
             painter.circle_filled(pos2(self.x(time), self.rect.top()), 2.5, theme::TEXT);

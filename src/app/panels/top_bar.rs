@@ -21,7 +21,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
             let Some(shown) = shown else { return };
             command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
             ui.separator();
-            view_switches(ui, shown);
+            view_switches(ui, shown, &mut desk.put_away);
             ui.separator();
             command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
             command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
@@ -31,16 +31,19 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
     });
 }
 
-fn view_switches(ui: &mut Ui, shown: &mut Shown) {
+fn view_switches(ui: &mut Ui, shown: &mut Shown, put_away: &mut Vec<Exhibit>) {
     for view in View::all() {
         let exhibits = &mut shown.scene.exhibits;
         let is_shown = exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
         let misfit = view.misfit(&shown.subject.run);
         let button = ui.add_enabled(is_shown || misfit.is_none(), Button::new(view.name()).selected(is_shown));
         if button.on_hover_text(view.about()).on_disabled_hover_text(misfit.unwrap_or_default()).clicked() {
-            exhibits.retain(|exhibit| exhibit.view.name() != view.name());
-            if !is_shown {
-                exhibits.push(Exhibit::new(view));
+            let is_this = |exhibit: &mut Exhibit| exhibit.view.name() == view.name();
+            if is_shown {
+                put_away.extend(exhibits.extract_if(.., is_this));
+            } else {
+                let kept: Vec<_> = put_away.extract_if(.., is_this).collect();
+                exhibits.extend(if kept.is_empty() { vec![Exhibit::new(view)] } else { kept });
                 exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
             }
         }
@@ -50,7 +53,7 @@ fn view_switches(ui: &mut Ui, shown: &mut Shown) {
 fn right_end(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
     command_button(ui, &mut desk.commands, Command::Help, Button::new("?").selected(desk.shows_help));
     desk.shows_inspector ^= ui.add(Button::new("Inspector").selected(desk.shows_inspector)).clicked();
-    desk.shows_run_panel ^= ui.add(Button::new("Run").selected(desk.shows_run_panel)).clicked();
+    desk.shows_run_panel ^= ui.add(Button::new("Summary").selected(desk.shows_run_panel)).clicked();
     let repairs: u64 = shown.subject.run.catalog().repairs.iter().map(|repair| repair.count).sum();
     if repairs > 0 {
         let warning = Button::new(RichText::new(counted(repairs, "repair")).color(theme::ALARM));

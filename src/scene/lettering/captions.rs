@@ -8,14 +8,16 @@ use crate::views::{Caption, Drawing, palette};
 
 const EDGE: Vec2 = Vec2::new(24.0, 16.0);
 /// A caption is left out rather than squeezed below this width.
-const NARROWEST_CAPTION: f32 = 210.0;
+const NARROWEST_CAPTION: f32 = 250.0;
 const TITLE: Font = Font { size: 21.0, is_bold: true };
 const BODY: Font = Font { size: 14.0, is_bold: false };
 
 impl Typesetter<'_> {
     pub(super) fn set_captions(&mut self, exhibits: &[(Placed, &Drawing)]) {
+        let mut said = Vec::new();
         for (caption, left, right) in self.caption_columns(exhibits) {
-            self.set_heading(caption, left, right);
+            self.set_heading(caption, &said, left, right);
+            said.extend(caption.lines.iter().map(|line| line.0.as_str()));
             self.set_legend(caption, left, right);
         }
     }
@@ -35,19 +37,20 @@ impl Typesetter<'_> {
         let titled = exhibits.iter().filter(|(_, drawing)| !drawing.caption.title.is_empty());
         let mut seen: Vec<_> = titled.map(|(placed, drawing)| (self.footprint(placed), &drawing.caption)).collect();
         seen.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
+        let largest = seen.first().map_or(0.0, |(rect, _)| rect.area());
+        seen.retain(|(rect, _)| rect.area() > largest * 0.2);
+        let pitch = NARROWEST_CAPTION + EDGE.x;
+        seen.truncate((((last - first + EDGE.x) / pitch) as usize).max(1));
+        seen.sort_by(|a, b| (a.0.min.x + a.0.max.x).total_cmp(&(b.0.min.x + b.0.max.x)));
         let mut columns: Vec<(&Caption, f32, f32)> = Vec::new();
-        for &(rect, caption) in seen.iter().filter(|(rect, _)| rect.area() > seen[0].0.area() * 0.08) {
-            let left = rect.min.x.min(last - NARROWEST_CAPTION).max(first);
-            if columns.iter().all(|column| (column.1 - left).abs() >= NARROWEST_CAPTION + EDGE.x) {
-                columns.push((caption, left, last));
-            }
-        }
-        columns.sort_by(|a, b| a.1.total_cmp(&b.1));
-        for index in 1..columns.len() {
-            columns[index - 1].2 = columns[index].1 - EDGE.x;
-        }
-        if let Some(leftmost) = columns.first_mut() {
-            leftmost.1 = first;
+        for (index, &(rect, caption)) in seen.iter().enumerate() {
+            let latest = last + EDGE.x - (seen.len() - index) as f32 * pitch;
+            let left = columns.last_mut().map_or(first, |previous| {
+                let left = rect.min.x.min(latest).max(previous.1 + pitch);
+                previous.2 = left - EDGE.x;
+                left
+            });
+            columns.push((caption, left, last));
         }
         columns
     }
@@ -55,13 +58,14 @@ impl Typesetter<'_> {
     /// Claims the room of a caption, and dims what flies behind it.
     fn back(&mut self, rect: Rect) {
         let rect = rect.grown(Vec2::new(10.0, 6.0));
-        self.lettering.patches.insert(0, (rect, palette::BACKGROUND.faded(0.9)));
+        self.lettering.patches.insert(0, (rect, palette::BACKGROUND.faded(0.98)));
         self.taken.push(rect);
     }
 
-    fn set_heading(&mut self, caption: &Caption, left: f32, right: f32) {
+    /// Sentences that another caption has `said` are left out.
+    fn set_heading(&mut self, caption: &Caption, said: &[&str], left: f32, right: f32) {
         let mut block = self.write(&caption.title, Vec2::new(left, self.screen.min.y + EDGE.y), TITLE, palette::TEXT);
-        for (sentence, colour) in &caption.lines {
+        for (sentence, colour) in caption.lines.iter().filter(|line| !said.contains(&line.0.as_str())) {
             let mut rest = sentence.as_str();
             while !rest.is_empty() {
                 let ends = || rest.match_indices(' ').map(|(end, _)| end).chain([rest.len()]);

@@ -8,7 +8,7 @@ use crate::views::{Drawing, Label, LabelStyle, palette};
 
 impl Typesetter<'_> {
     pub(super) fn set_labels(&mut self, exhibits: &[(Placed, &Drawing)]) {
-        for style in [LabelStyle::Callout, LabelStyle::Name, LabelStyle::Tick, LabelStyle::Tag] {
+        for style in [LabelStyle::Name, LabelStyle::Callout, LabelStyle::Tick, LabelStyle::Tag] {
             for (placed, drawing) in exhibits {
                 let eye = placed.transform.inverse().transform_point3(self.lens.pose.eye());
                 let faces_eye = |label: &&Label| {
@@ -29,9 +29,7 @@ impl Typesetter<'_> {
         let project = |point: Vec3| self.lens.project(placed.transform.transform_point3(point));
         let (anchor, scale) = project(label.at)?;
         let is_on_screen = anchor.cmpge(self.screen.min).all() && anchor.cmple(self.screen.max).all();
-        if !is_on_screen
-            || !label.scales.contains(&(scale * placed.scale()))
-            || label.style == LabelStyle::Tag && is_hidden()
+        if !is_on_screen || scale * placed.scale() < label.least_scale || label.style == LabelStyle::Tag && is_hidden()
         {
             return None;
         }
@@ -59,8 +57,10 @@ impl Typesetter<'_> {
         if label.style == LabelStyle::Callout {
             let touch = anchor.clamp(rect.min, rect.max);
             let leader = Rect { min: anchor.min(touch), max: anchor.max(touch) }.grown(Vec2::splat(0.6));
-            let plate = [(rect.grown(Vec2::ONE), label.colour), (rect, palette::BACKGROUND)];
+            let plate = [(rect.grown(Vec2::splat(1.3)), label.colour), (rect, palette::BACKGROUND)];
             self.lettering.patches.extend([(leader, label.colour)].into_iter().chain(plate));
+        } else if label.style != LabelStyle::Tick {
+            self.lettering.patches.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88)));
         }
         self.write(&label.text, rect.min + padding, font, label.colour);
         Some(())

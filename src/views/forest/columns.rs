@@ -12,16 +12,14 @@ use crate::views::{Drawing, Label, LabelStyle, Mark, Shape};
 /// A band that is a smaller share of its column would be thinner than a pixel.
 const THINNEST: f32 = 0.004;
 const MOST_NAMED: usize = 256;
-/// On ground narrower than this, stems are so dense that at full strength they would hide the work.
-const NARROW_GROUND: f32 = 2.0;
 
 /// One piece of a column.
 pub(super) struct Segment {
     pub share: f32,
     pub is_solid: bool,
     pub colour: Colour,
-    /// Whether it takes the colour that its processor is lit in.
-    pub takes_light: bool,
+    /// The main piece is the widest, so that its top shows, and takes the colour that it is lit in.
+    pub is_main: bool,
 }
 
 pub(super) struct Columns<'a> {
@@ -38,26 +36,27 @@ impl Columns<'_> {
             let reach = Vec3::new(width * site.width, to - from, width * site.width) / 2.0;
             Mark::new(site.foot + Vec3::Y * from.midpoint(to), reach, colour).of(site.processor)
         };
-        let (mut top, mut solid_top) = (0.0, None);
+        let (mut top, mut main_top) = (0.0, None);
         for segment in segments {
             let bottom = top;
             top += segment.share * self.height;
-            let mark = match light.filter(|_| segment.takes_light) {
+            let mark = match light.filter(|_| segment.is_main) {
                 _ if segment.share < THINNEST => continue,
-                Some(light) => block(bottom, top, 0.76, light).radiant(0.3),
-                None if segment.is_solid => block(bottom, top, 0.66, segment.colour),
-                None => block(bottom, top, if site.width < NARROW_GROUND { 0.1 } else { 0.15 }, segment.colour),
+                Some(light) => block(bottom, top, 0.76, light).radiant(0.15),
+                None if segment.is_main => block(bottom, top, 0.66, segment.colour),
+                None if segment.is_solid => block(bottom, top, 0.42, segment.colour),
+                None => block(bottom, top, 0.15, segment.colour).soft(),
             };
             drawing.add(Shape::Box, mark);
-            solid_top = segment.is_solid.then_some(top).or(solid_top);
+            main_top = segment.is_main.then_some(top).or(main_top);
         }
-        let solid_top = solid_top.unwrap_or_else(|| {
-            // A tile, so that a processor that does nothing can still be seen and picked.
+        let main_top = main_top.unwrap_or_else(|| {
+            // A tile, so that a processor that computes nothing can still be seen and picked.
             let (top, colour) = (self.height * THINNEST, light.unwrap_or(palette::band(Band::Idle)));
             drawing.add(Shape::Box, block(0.0, top, 0.66, colour));
             top
         });
-        self.crown(drawing, site, site.foot + Vec3::Y * solid_top, light);
+        self.crown(drawing, site, site.foot + Vec3::Y * main_top, light);
     }
 
     /// A column's name lies on its top, and its light rises from there.
@@ -65,14 +64,14 @@ impl Columns<'_> {
         drawing.labels.extend(self.highlights.callout(site.processor, top));
         if self.run.processors().len() <= MOST_NAMED {
             let name = shortened(self.run.processor_name(site.processor), 18);
-            let least_points = (name.len() as f32 * 7.5).max(80.0);
-            let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.32, Vec3::Z);
-            drawing.labels.push(Label { scales: least_points / site.width..f32::MAX, ..label });
+            let least_points = (name.len() as f32 * 9.5).max(80.0);
+            let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.3, Vec3::ZERO);
+            drawing.labels.push(Label { gap: -12.0, least_scale: least_points / site.width, ..label });
         }
         if let Some(light) = light {
             let strength = self.highlights.glow_strength();
             let radius = (site.width * 1.6).clamp(5.0, 13.0);
-            drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), light.faded(strength)));
+            drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), light.faded(strength * 0.7)));
         }
     }
 }

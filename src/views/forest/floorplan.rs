@@ -8,6 +8,8 @@ use crate::views::Aabb;
 
 /// The longest side of any forest.
 const SIZE: f32 = 100.0;
+/// How much floor a column hides behind it, as seen from home.
+const HIDDEN_PER_HEIGHT: f32 = 1.25;
 /// A longer line of ranks is broken into rows.
 const LONGEST_LINE: u32 = 24;
 
@@ -47,6 +49,9 @@ impl<'a> Floorplan<'a> {
         let layer_axis = (sizes.len() > 2).then(|| forest.layer_axis(grid));
         let mut in_layer = (0..sizes.len()).filter(|&axis| Some(axis) != layer_axis);
         let plane = in_layer.next().zip(in_layer.next()).map(<[usize; 2]>::from).filter(|_| is_meaningful);
+        // A long, narrow layer lies across the picture.
+        let plane = plane
+            .map(|[first, second]| if sizes[second] > sizes[first] * 2 { [second, first] } else { [first, second] });
         let layer_axes: Vec<_> =
             (0..sizes.len()).filter(|axis| plane.is_some_and(|plane| !plane.contains(axis))).collect();
         let layers: u32 = layer_axes.iter().map(|&axis| sizes[axis]).product();
@@ -59,8 +64,12 @@ impl<'a> Floorplan<'a> {
 
         // In cells, until the whole is scaled to its size.
         let (tile, longest) = (size.as_vec2(), size.max_element() as f32);
-        let height = (longest * if layers > 1 { 0.12 } else { 0.2 }).max(if size.y == 1 { 1.7 } else { 1.25 });
-        let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.22 + 0.7 + height * 1.15);
+        let height = (longest * if layers > 1 { 0.12 } else { 0.2 }).min(2.5 + longest * 0.03).max(if size.y == 1 {
+            1.7
+        } else {
+            1.25
+        });
+        let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.22 + 0.6 + height * HIDDEN_PER_HEIGHT);
         let pitch = Vec3::new(tile.x + gap.x, height + tile.y * 0.62 + 0.6, tile.y + gap.y);
         let layers_across = (forest.layers == Layers::SideBySide).then(|| best_row_length(layers, pitch));
         let counts = layers_across.map_or([1, layers, 1], |across| [across, 1, layers.div_ceil(across)]);
@@ -100,9 +109,9 @@ impl<'a> Floorplan<'a> {
         corner + Vec3::new(place.x, 0.0, self.size.y as f32 - place.y) * self.cell
     }
 
-    /// The room between two rows of layers.
-    pub fn aisle(&self) -> f32 {
-        self.pitch.z - self.size.y as f32 * self.cell
+    /// The floor between two rows of layers that their columns do not hide from home.
+    pub fn open_aisle(&self) -> f32 {
+        self.pitch.z - self.size.y as f32 * self.cell - self.height * HIDDEN_PER_HEIGHT
     }
 
     /// `layer` in words: `z=3`.

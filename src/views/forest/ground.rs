@@ -10,7 +10,8 @@ use crate::views::{Drawing, Label, LabelStyle, Mark, Scale, Shape, palette};
 const MOST_LABELLED_LAYERS: u32 = 128;
 /// Ticks on every layer appear when a cell is this many points wide.
 const CELL_POINTS_FOR_TICKS: f32 = 26.0;
-const AISLE_POINTS_FOR_NAMES: f32 = 26.0;
+/// The open floor between rows of layers that a name needs, at the usual size of a forest.
+const AISLE_FOR_NAMES: f32 = 5.5;
 
 /// `lit` says which layers hold an outlier.
 pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
@@ -31,42 +32,46 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
         }
         if plan.layers > 1 {
             let colour = if is_lit { palette::OUTLIER_TEXT } else { palette::TEXT };
-            drawing.labels.extend(layer_names(plan, layer, rim).into_iter().map(|name| Label { colour, ..name }));
+            drawing.labels.push(Label { colour, ..layer_name(plan, layer, rim) });
         }
         if plan.layers <= MOST_LABELLED_LAYERS {
             let least_scale = if layer == front_left { 0.0 } else { CELL_POINTS_FOR_TICKS / plan.cell };
             let labels = (0..2).flat_map(|direction| axis_labels(plan, layer, direction, rim));
-            drawing.labels.extend(labels.map(|label| Label { scales: least_scale..f32::MAX, ..label }));
+            drawing.labels.extend(labels.map(|label| Label { least_scale, ..label }));
         }
     }
 }
 
-/// A layer's name stands before it, or on it while the aisle is too narrow on screen.
-fn layer_names(plan: &Floorplan<'_>, layer: u32, rim: f32) -> Vec<Label> {
-    let (size, aisle_scale) = (plan.size.as_vec2(), AISLE_POINTS_FOR_NAMES / plan.aisle());
-    let name = |at: Vec3, away| Label::new(LabelStyle::Name, plan.layer_name(layer), at, away);
-    if plan.layers_across.is_none() {
-        return vec![name(plan.point(layer, size * Vec2::new(1.0, 0.5)) + Vec3::X * rim, Vec3::X)];
-    }
-    let before = name(plan.point(layer, Vec2::X * size.x * 0.85) + Vec3::Z * rim, Vec3::Z);
-    let upon = name(plan.point(layer, Vec2::X * size.x * 0.6), Vec3::NEG_Z);
-    vec![Label { scales: aisle_scale..f32::MAX, ..before }, Label { scales: 0.0..aisle_scale, gap: 0.0, ..upon }]
+/// A layer's name stands beside or before it, or on it where it would fall on the next row.
+fn layer_name(plan: &Floorplan<'_>, layer: u32, rim: f32) -> Label {
+    let (share, away) = match plan.layers_across {
+        None => (Vec2::new(1.0, 0.5), Vec3::X),
+        Some(across) if across >= plan.layers || plan.open_aisle() >= AISLE_FOR_NAMES => (Vec2::X * 0.85, Vec3::Z),
+        Some(_) => (Vec2::X * 0.72, Vec3::NEG_Z),
+    };
+    let at = plan.point(layer, plan.size.as_vec2() * share) + away * rim;
+    Label::new(LabelStyle::Name, plan.layer_name(layer), at, away)
 }
 
 /// The name and the ticks along the front edge of a layer (direction 0) or its left edge (1).
 fn axis_labels(plan: &Floorplan<'_>, layer: u32, direction: usize, rim: f32) -> Vec<Label> {
     let (count, away) = (plan.size[direction], [Vec3::Z, Vec3::NEG_X][direction]);
     let at = |cells: f32| plan.point(layer, Vec2::AXES[direction] * cells) + away * rim;
-    let (name, multiple) = match (plan.plane, direction) {
-        (Some(plane), _) => (Some(GridShape::AXIS_NAMES[plane[direction]].to_string()), 1),
-        (None, 0) => (Some(plan.line_name.to_owned()), 1),
-        (None, _) if count == 1 => return Vec::new(),
-        // Each row is ticked with its first rank.
-        (None, _) => (None, plan.size.x),
+    let line_name = Some(plan.line_name.to_owned());
+    let (name, sign, multiple) = match (plan.plane, direction, plan.size.y) {
+        (Some(plane), ..) => (Some(GridShape::AXIS_NAMES[plane[direction]].to_string()), "", 1),
+        (None, 0, 1) => (line_name, "", 1),
+        (None, _, 1) => return Vec::new(),
+        // In rows, a rank is the sum of the two ticks.
+        (None, 0, _) => (None, "+", 1),
+        (None, ..) => (line_name, "", plan.size.x),
     };
-    let step = Scale::round_step(f64::from(count) / 8.0).max(1.0) as usize;
-    let tick = |index: u32| Label::new(LabelStyle::Tick, (index * multiple).to_string(), at(index as f32 + 0.5), away);
-    let name =
-        name.map(|name| Label { gap: 20.0, ..Label::new(LabelStyle::Name, name, at(count as f32 * 0.42), away) });
+    let step = Scale::round_step(f64::from(count) / if plan.layers > 9 { 4.0 } else { 8.0 }).max(1.0) as usize;
+    let tick =
+        |index: u32| Label::new(LabelStyle::Tick, format!("{sign}{}", index * multiple), at(index as f32 + 0.5), away);
+    let name = name.map(|name| Label {
+        gap: [20.0, 26.0][direction],
+        ..Label::new(LabelStyle::Name, name, at(count as f32 * 0.42), away)
+    });
     (0..count).step_by(step).map(tick).chain(name).collect()
 }

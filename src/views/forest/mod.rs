@@ -80,14 +80,17 @@ impl Forest {
             share: time as f32 / total,
             is_solid: band.is_work(),
             colour: palette::band(band),
-            takes_light: band == Band::Compute,
+            is_main: band == Band::Compute,
         })
     }
 }
 
 fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
     let run = &inputs.subject.run;
-    let grid = run.catalog().grid.is_meaningful().then(|| format!("  ·  {:#} grid", run.grid()));
+    let grid =
+        run.catalog().grid.is_meaningful().then(|| {
+            if plan.plane.is_some() { format!("  ·  {:#} grid", run.grid()) } else { " in a line".to_owned() }
+        });
     let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
     let processors = counted(run.processors().len() as u64, "processor");
     format!("{processors}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.moment.window)
@@ -130,7 +133,7 @@ impl ViewKind for Forest {
             let scale = Subject::scale(metric, low.min(0.0), high.max(0.0));
             for site in &sites {
                 let share = scale.share(heights[site.processor as usize]);
-                let column = Segment { share, is_solid: true, colour: palette::ramp(share), takes_light: true };
+                let column = Segment { share, is_solid: true, colour: palette::ramp(share), is_main: true };
                 columns.draw(&mut drawing, site, [column].into_iter());
             }
             let step = |tick| LegendEntry::new(palette::ramp(scale.share(tick)), metric.unit().show(tick));
@@ -157,7 +160,7 @@ impl ViewKind for Forest {
         }
         ground::draw(&mut drawing, &plan, &lit);
         let mut lines = vec![(describe(inputs, &plan), palette::QUIET_TEXT)];
-        lines.extend((!run.is_counters_only()).then(|| highlights.verdict()));
+        lines.extend(highlights.verdict());
         drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend };
         Ok(drawing)
     }
