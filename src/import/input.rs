@@ -54,7 +54,7 @@ impl Input {
         let mut input = Self { head: Vec::new(), rest, cut_short: false, ends_lines_with_return: false };
         let mut head = vec![0; HEAD_BYTES];
         let filled = input.fill(&mut head)?;
-        input.ends_lines_with_return = !head[..filled].iter().any(|byte| b"\n\0".contains(byte));
+        input.ends_lines_with_return = memchr::memchr2(b'\n', 0, &head[..filled]).is_none();
         input.mend_line_ends(&mut head);
         input.head = head[..filled].strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head[..filled]).to_vec();
         Ok(input)

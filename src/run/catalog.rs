@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Grid, Nanos, Repair};
 
 /// A node of the call tree. Parents come before their children.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interval {
     /// The calling interval.
     pub parent: Option<u32>,

@@ -40,7 +40,7 @@ const HEIGHT_FOR_HINT: f32 = 560.0;
 #[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 struct Desk {
     /// The window's size, once it has one, and the frames drawn at it.
-    size: Option<egui::Vec2>,
+    size: Option<UVec2>,
     frames: u32,
     /// Exhibits that were switched off, with their settings.
     put_away: Vec<Exhibit>,
@@ -75,6 +75,7 @@ fn show(
     mut desk: Local<Desk>,
     mut workings: Workings,
     mut hovered: ResMut<Hovered>,
+    window: Single<&Window>,
     survey: Option<Res<Survey>>,
     exhibits: Query<&Exhibited>,
 ) -> Result {
@@ -85,7 +86,8 @@ fn show(
         (desk.shows_inspector, desk.shows_run_panel) =
             (whole.width() >= WIDTH_FOR_INSPECTOR, whole.width() >= WIDTH_FOR_TWO_PANELS);
     }
-    desk.frames = if desk.size.replace(whole.size()) == Some(whole.size()) { desk.frames.saturating_add(1) } else { 0 };
+    let size = window.physical_size();
+    desk.frames = if desk.size.replace(size) == Some(size) { desk.frames.saturating_add(1) } else { 0 };
     workings.pace.is_moving |= desk.frames < SETTLING_FRAMES;
     if survey.as_ref().is_some_and(DetectChanges::is_changed) {
         desk.put_away.clear();

@@ -18,8 +18,8 @@ pub(super) enum Dialect {
 impl Dialect {
     /// Tells the producer by the container types that it declares.
     pub fn of(head: &[u8]) -> Self {
-        let records = || head.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#"));
-        let mentions = |word: &str| records().any(|line| memmem::find(line, word.as_bytes()).is_some());
+        let line_start = |at: usize| memchr::memrchr(b'\n', &head[..at]).map_or(0, |end| end + 1);
+        let mentions = |word: &str| memmem::find_iter(head, word).take(64).any(|at| head[line_start(at)] != b'#');
         if mentions("MPIroot") || mentions("\"Memory Node State\"") {
             Self::StarPu
         } else if mentions("CT_Thread") {

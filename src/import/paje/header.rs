@@ -132,7 +132,9 @@ impl Header {
     /// The definitions that `head` holds whole. Faults are reported when the lines are applied.
     pub fn at_start_of(head: &[u8]) -> Self {
         let mut header = Self::default();
-        for line in head.split(|&byte| byte == b'\n').filter(|line| line.trim_ascii_start().starts_with(b"%")) {
+        let is_first_in_line =
+            |&at: &usize| head[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|&byte| byte == b'\n');
+        for line in memchr::memchr_iter(b'%', head).filter(is_first_in_line).map(|at| &head[at..]) {
             if header.read_line(line).is_err() {
                 break;
             }

@@ -118,15 +118,17 @@ impl<'a> Replay<'a> {
         match meaning {
             Meaning::PushState | Meaning::SetState | Meaning::PopState | Meaning::ResetState => {
                 let track = source.recall(&mut known.tracks, place, [Type, Container], |[t, c]| dictionary.track(t, c));
-                let region = matches!(meaning, Meaning::PushState | Meaning::SetState).then(|| {
-                    source.recall(&mut known.regions, value, [Type, Value], |[t, v]| {
+                let region = if matches!(meaning, Meaning::PushState | Meaning::SetState) {
+                    Some(source.recall(&mut known.regions, value, [Type, Value], |[t, v]| {
                         let region = dictionary.region(t, v);
                         if dictionary.builder.known_region(sendrecv::CALL) == Some(region) {
                             sendrecv.region = Some(region);
                         }
                         region
-                    })
-                });
+                    }))
+                } else {
+                    None
+                };
                 match (region, meaning) {
                     (Some(region), Meaning::PushState) => dictionary.builder.enter(track, time, region, line),
                     (Some(region), _) => dictionary.builder.replace(track, time, region, line),

@@ -7,16 +7,18 @@ use crate::run::Interval;
 #[derive(Default)]
 pub(super) struct CallTree {
     pub intervals: Vec<Interval>,
-    indexes: HashMap<Interval, u32>,
+    /// By parent and region.
+    indexes: HashMap<u64, u32>,
 }
 
 impl CallTree {
     /// The interval of `region` when it is called from `parent`.
+    #[inline]
     pub fn child(&mut self, parent: Option<u32>, region: u32) -> u32 {
-        let interval = Interval { parent, region };
-        *self.indexes.entry(interval).or_insert_with(|| {
-            self.intervals.push(interval);
-            self.intervals.len() as u32 - 1
+        let key = u64::from(parent.unwrap_or(u32::MAX)) << 32 | u64::from(region);
+        self.indexes.get(&key).copied().unwrap_or_else(|| {
+            self.intervals.push(Interval { parent, region });
+            *self.indexes.entry(key).or_insert(self.intervals.len() as u32 - 1)
         })
     }
 

@@ -207,7 +207,7 @@ impl Builder {
         self.last = self.last.max(time);
     }
 
-    #[inline]
+    #[inline(always)]
     fn change(&mut self, track: TrackId, time: Nanos, change: Change, line: Line) {
         self.see(time);
         self.tracks[track.0 as usize].has_spans |= matches!(change, Change::Enter(_) | Change::Replace(_));
