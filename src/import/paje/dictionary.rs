@@ -17,11 +17,11 @@ struct Type {
 struct Container {
     lane: LaneId,
     parent: Option<usize>,
-    /// Those that have not been destroyed with it.
     children: Vec<usize>,
     tracks: Vec<TrackId>,
     role: Role,
     is_message_end: bool,
+    is_destroyed: bool,
     /// Whether it was used before being created, and still waits for that.
     is_assumed: bool,
 }
@@ -113,6 +113,7 @@ impl<'a> Dictionary<'a> {
             tracks: Vec::new(),
             role: Role::Other,
             is_message_end: false,
+            is_destroyed: false,
             is_assumed: false,
         });
         self.containers.len() - 1
@@ -133,7 +134,7 @@ impl<'a> Dictionary<'a> {
         std::mem::take(&mut self.containers[container].is_assumed).then_some(container)
     }
 
-    pub fn create_container(&mut self, type_word: &[u8], parent_word: &[u8], alias: &[u8], name: &[u8]) {
+    pub fn create_container(&mut self, time: Nanos, type_word: &[u8], parent_word: &[u8], alias: &[u8], name: &[u8]) {
         let (own_type, parent) = (self.type_index(type_word), self.container(parent_word));
         let assumed = self.take_assumed(alias).or_else(|| self.take_assumed(name));
         if let Some(container) = assumed {
@@ -144,7 +145,12 @@ impl<'a> Dictionary<'a> {
         self.containers[parent].children.push(container);
 
         let (own_lane, parent_lane) = (self.containers[container].lane, self.containers[parent].lane);
-        let mut lane = Lane { name: lane_name(name), kind: Kind::Main, ..self.builder.lane_mut(parent_lane).clone() };
+        let mut lane = Lane {
+            name: lane_name(name),
+            kind: Kind::Main,
+            began: Some(time),
+            ..self.builder.lane_mut(parent_lane).clone()
+        };
         let role = self.dialect.role(&shortened(&self.types[own_type].name, 200).to_lowercase(), &lane.name);
         self.containers[container].role = role;
         match role {
@@ -170,6 +176,9 @@ impl<'a> Dictionary<'a> {
         let mut doomed = vec![self.container(word)];
         while let Some(container) = doomed.pop() {
             let container = &mut self.containers[container];
+            if std::mem::replace(&mut container.is_destroyed, true) {
+                continue;
+            }
             doomed.append(&mut container.children);
             for &track in &container.tracks {
                 self.builder.clear(track, time, self.line);

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 
 use super::dialect::Dialect;
 use super::dictionary::Dictionary;
-use super::header::{Field, Layout, Meaning};
+use super::header::Field::{self, Container, Endpoint, Type, Value};
+use super::header::{Layout, Meaning};
 use super::record::{Action, ParsedBlock, Parser, Record};
 use super::sendrecv::{self, Key, LinkEnd, Sendrecv};
 use crate::import::fields::Fields;
@@ -111,34 +112,15 @@ impl<'a> Replay<'a> {
 
     #[inline(always)]
     fn act(&mut self, meaning: Meaning, record: &Record, text: &[u8]) {
-        use Field::{Container, Endpoint, Type, Value};
-        let Self { dictionary, known, sendrecv, .. } = self;
+        let Self { dictionary, known, .. } = self;
         let Record { time, place, value, .. } = *record;
-        let (source, line) = (Source { text, parser: &self.parser }, dictionary.line);
+        let source = Source { text, parser: &self.parser };
         match meaning {
             Meaning::PushState | Meaning::SetState | Meaning::PopState | Meaning::ResetState => {
-                let track = source.recall(&mut known.tracks, place, [Type, Container], |[t, c]| dictionary.track(t, c));
-                let region = if matches!(meaning, Meaning::PushState | Meaning::SetState) {
-                    Some(source.recall(&mut known.regions, value, [Type, Value], |[t, v]| {
-                        let region = dictionary.region(t, v);
-                        if dictionary.builder.known_region(sendrecv::CALL) == Some(region) {
-                            sendrecv.region = Some(region);
-                        }
-                        region
-                    }))
-                } else {
-                    None
-                };
-                match (region, meaning) {
-                    (Some(region), Meaning::PushState) => dictionary.builder.enter(track, time, region, line),
-                    (Some(region), _) => dictionary.builder.replace(track, time, region, line),
-                    (None, Meaning::PopState) => dictionary.builder.leave(track, time, line),
-                    (None, _) => dictionary.builder.clear(track, time, line),
-                }
-                if sendrecv.region.is_some() {
-                    sendrecv.follow(dictionary.builder.lane_of(track), region);
-                }
+                self.change_state(meaning, record, text);
             }
+            Meaning::StartLink => self.link(Direction::Sent, record, text),
+            Meaning::EndLink => self.link(Direction::Received, record, text),
             Meaning::NewEvent => {
                 let lane = source.recall(&mut known.lanes, place, [Container], |[c]| dictionary.lane(c));
                 let name = source.recall(&mut known.regions, value, [Type, Value], |[t, v]| dictionary.region(t, v));
@@ -150,40 +132,69 @@ impl<'a> Replay<'a> {
                 let sign = if meaning == Meaning::SubVariable { -1.0 } else { 1.0 };
                 dictionary.builder.count(series, time, sign * f64::from_bits(value), meaning != Meaning::SetVariable);
             }
-            Meaning::StartLink | Meaning::EndLink => {
-                let look_up = |[t, c, e]: [&[u8]; 3]| dictionary.message_end(t, c, e);
-                let direction = if meaning == Meaning::StartLink { Direction::Sent } else { Direction::Received };
-                let found = source.recall(&mut known.message_ends, place, [Type, Container, Endpoint], look_up);
-                let Some((lane, scope)) = found else {
-                    if direction == Direction::Sent {
-                        dictionary.builder.count_other_link();
-                    }
-                    return dictionary.builder.see(time);
-                };
-                let (end, bytes) = ((lane, time), record.bytes());
-                match sendrecv.holds(lane).then(|| Key::parse(source.words([Field::Key])[0], direction)).flatten() {
-                    Some(key) => sendrecv.add(
-                        LinkEnd { direction, end, bytes, line },
-                        key,
-                        dictionary.ranks(),
-                        dictionary.builder,
-                    ),
-                    None => dictionary.builder.message_end(direction, value ^ scope, end, bytes, line),
+            _ => self.define(meaning, time, text),
+        }
+    }
+
+    #[inline(always)]
+    fn change_state(&mut self, meaning: Meaning, &Record { time, place, value, .. }: &Record, text: &[u8]) {
+        let Self { dictionary, known, sendrecv, .. } = self;
+        let (source, line) = (Source { text, parser: &self.parser }, dictionary.line);
+        let track = source.recall(&mut known.tracks, place, [Type, Container], |[t, c]| dictionary.track(t, c));
+        let mut entered = None;
+        match meaning {
+            Meaning::PopState => dictionary.builder.leave(track, time, line),
+            Meaning::ResetState => dictionary.builder.clear(track, time, line),
+            _ => {
+                let region = source.recall(&mut known.regions, value, [Type, Value], |[t, v]| {
+                    let region = dictionary.region(t, v);
+                    sendrecv.region = dictionary.builder.known_region(sendrecv::CALL);
+                    region
+                });
+                entered = Some(region);
+                if meaning == Meaning::PushState {
+                    dictionary.builder.enter(track, time, region, line);
+                } else {
+                    dictionary.builder.replace(track, time, region, line);
                 }
             }
-            _ => self.define(meaning, time, text),
+        }
+        if sendrecv.region.is_some() {
+            sendrecv.follow(dictionary.builder.lane_of(track), entered);
+        }
+    }
+
+    #[inline(always)]
+    fn link(&mut self, direction: Direction, record: &Record, text: &[u8]) {
+        let Self { dictionary, known, sendrecv, .. } = self;
+        let (source, line) = (Source { text, parser: &self.parser }, dictionary.line);
+        let look_up = |[t, c, e]: [&[u8]; 3]| dictionary.message_end(t, c, e);
+        let found = source.recall(&mut known.message_ends, record.place, [Type, Container, Endpoint], look_up);
+        let Some((lane, scope)) = found else {
+            if direction == Direction::Sent {
+                dictionary.builder.count_other_link();
+            }
+            return dictionary.builder.see(record.time);
+        };
+        let (end, bytes) = ((lane, record.time), record.bytes());
+        if sendrecv.holds(lane)
+            && let Some(key) = Key::parse(source.words([Field::Key])[0], direction)
+        {
+            sendrecv.add(LinkEnd { direction, end, bytes, line }, key, dictionary.ranks(), dictionary.builder);
+        } else {
+            dictionary.builder.message_end(direction, record.value ^ scope, end, bytes, line);
         }
     }
 
     #[cold]
     fn define(&mut self, meaning: Meaning, time: Nanos, text: &[u8]) {
         let source = Source { text, parser: &self.parser };
-        let [owner, parent, alias, name] = source.words([Field::Type, Field::Container, Field::Alias, Field::Name]);
+        let [owner, parent, alias, name] = source.words([Type, Container, Field::Alias, Field::Name]);
         let dictionary = &mut self.dictionary;
         match meaning {
             Meaning::CreateContainer => {
                 dictionary.builder.see(time);
-                dictionary.create_container(owner, parent, alias, name);
+                dictionary.create_container(time, owner, parent, alias, name);
             }
             Meaning::DestroyContainer => {
                 dictionary.builder.see(time);

@@ -92,6 +92,8 @@ fn time_between_mpi_calls_is_computation_unless_that_has_a_state() {
     let calls = format!("{TWO_RANKS} 6 1 2 0 MPI_Send; 7 1 2 1; 6 1 2 5 MPI_Recv; 7 1 2 6;");
     let compute = |run: Run| run.processors()[0].totals[Band::Compute];
     assert_eq!(compute(read(&calls)), 4_000_000_000);
+    let one_call = format!("{TWO_RANKS} 6 1 2 3 MPI_Send; 7 1 2 4; 5 6 1; 5 9 0");
+    assert_eq!(compute(read(&one_call)), 5_000_000_000);
     assert_eq!(compute(read(&(calls + "6 1 2 6 computing; 7 1 2 7"))), 1_000_000_000);
 }
 

@@ -160,8 +160,10 @@ impl Finisher {
     }
 
     fn rows(&self, collected: Collected) -> Rows {
+        let began = self.builder.lanes[self.layout.lanes_of[collected.processor][0] as usize].began;
         let mut timeline = Timeline::replay(
             collected.tracks.into_iter().map(|(chosen, events)| (chosen, events.unpack())).collect(),
+            began,
             &self.setting(),
         );
         let [sent, received] = collected.messages.map(Taken::unpack);
@@ -239,7 +241,7 @@ impl Finisher {
         }
         for &track in lanes.iter().flat_map(|&lane| &self.tracks_of_lane[lane as usize]) {
             let only_ends = self.builder.states.take([track])?.unpack();
-            let timeline = Timeline::replay(vec![(false, only_ends)], &self.setting());
+            let timeline = Timeline::replay(vec![(false, only_ends)], None, &self.setting());
             self.builder.repairs.absorb(&timeline.repairs);
         }
         let events = rows::event_row(self.builder.events.take(lanes)?.unpack(), self.origin);

@@ -60,6 +60,8 @@ pub struct Lane {
     pub host: Option<String>,
     /// What sort of lane it is.
     pub kind: Kind,
+    /// When it came to be, if that is before its first span.
+    pub began: Option<Nanos>,
 }
 
 struct Track {
@@ -146,7 +148,7 @@ impl Builder {
         }
     }
 
-    /// Says what a processor does between two spans. Unless told, one that communicates and never
+    /// Says what a processor does outside spans, from when it began to its last change of state. Unless told, one that communicates and never
     /// names its computation computes there, and any other is idle.
     pub fn set_gap(&mut self, band: Band) {
         self.gap = Some(band);

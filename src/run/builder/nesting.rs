@@ -82,7 +82,7 @@ pub(super) struct Timeline {
 
 impl Timeline {
     /// Each track comes with whether the reader has chosen it to set the band.
-    pub fn replay(mut tracks: Vec<(bool, Vec<StateEvent>)>, setting: &Setting<'_>) -> Self {
+    pub fn replay(mut tracks: Vec<(bool, Vec<StateEvent>)>, began: Option<Nanos>, setting: &Setting<'_>) -> Self {
         let mut timeline = Self::default();
         let several = tracks.len() > 1;
         if several {
@@ -91,7 +91,7 @@ impl Timeline {
         timeline.spans.reserve(tracks.iter().map(|(_, events)| events.len()).sum::<usize>() / 2);
         for (track, (_, mut events)) in tracks.into_iter().enumerate() {
             timeline.sort(&mut events);
-            let steps = timeline.replay_track(track.min(u16::MAX.into()) as u16, &events, setting);
+            let steps = timeline.replay_track(track.min(u16::MAX.into()) as u16, &events, began, setting);
             if track == 0 {
                 timeline.lay_checkpoints(&steps, setting.duration);
             }
@@ -115,13 +115,21 @@ impl Timeline {
     }
 
     /// Adds the spans of one track, and returns the times at which its band changes.
-    fn replay_track(&mut self, track: u16, events: &[StateEvent], setting: &Setting<'_>) -> Vec<(Nanos, Band)> {
+    fn replay_track(
+        &mut self,
+        track: u16,
+        events: &[StateEvent],
+        began: Option<Nanos>,
+        setting: &Setting<'_>,
+    ) -> Vec<(Nanos, Band)> {
         let mut open: Vec<(usize, StateEvent)> = Vec::new();
         let mut steps = vec![(0, Band::Idle)];
-        // Before the first span and after the last there is no gap to fill, only idleness.
-        let last_begin = events.iter().rposition(|event| event.region().is_some());
         let gap = setting.gap.unwrap_or_else(|| inferred_gap(events, setting));
-        let first_span = self.spans.len();
+        if let Some(began) =
+            began.filter(|began| events.first().is_some_and(|first| (setting.origin..first.time).contains(began)))
+        {
+            step_to(&mut steps, began - setting.origin, gap);
+        }
         for (index, event) in events.iter().enumerate() {
             let time = event.time - setting.origin;
             let kept = match event.change() {
@@ -144,7 +152,7 @@ impl Timeline {
             }
             let band = match open.last() {
                 Some(&(span, _)) => self.profile[self.spans[span].interval as usize].band(),
-                None if self.spans.len() > first_span && Some(index) < last_begin => gap,
+                None if index + 1 < events.len() => gap,
                 None => Band::Idle,
             };
             step_to(&mut steps, time, band);
