@@ -1,7 +1,7 @@
 //! Which processors stand clearly above the others of their kind.
 
 use super::{Metric, Sample};
-use crate::run::{Kind, Result};
+use crate::run::{Kind, Processor, Result};
 
 /// Work this share above the median is noticeable in any window, however noisy.
 const NOTICEABLE: f64 = 0.08;
@@ -72,7 +72,7 @@ impl Standing {
         let overall = (window != run.whole()).then(|| survey(&Sample::take(run, run.whole())?)).transpose()?;
         let (whole_work, whole_norms) = overall.as_ref().map_or((&work, &norms), |(work, norms)| (work, norms));
         let compared = || {
-            let kinds = run.processors().iter().map(|processor| processor.kind()).enumerate();
+            let kinds = run.processors().iter().map(Processor::kind).enumerate();
             kinds.filter(|&(_, kind)| kind != Kind::Helper).map(|(index, kind)| (index, kind as usize))
         };
         let extra = |index: usize, kind: usize| whole_work[index] - whole_norms[kind].median;

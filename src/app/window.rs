@@ -17,7 +17,8 @@ const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
 pub fn explore(opening: Opening) -> anyhow::Result<()> {
     let mut job = Job::start(opening);
     job.check_start()?;
-    let size = USUAL_SIZE.min(display_size()?);
+    let display = display_size()?;
+    let size = USUAL_SIZE.min(display);
     let adapter = Adapter::probe()?;
     let window = Window {
         title: "tracescape".to_owned(),
@@ -35,6 +36,12 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
     app.world_mut().spawn(Eye::bundle(Pose::HOME, adapter.motion_msaa()));
     // With it, a frame's time is that of the frame before, and a click after a rest seems a long press.
     app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
+    // The window's size is multiplied by the display's scale factor when it is made.
+    let fit_display = move |mut window: Single<&mut Window>| {
+        let fitting = window.physical_size().min(display);
+        window.resolution.set_physical_resolution(fitting.x, fitting.y);
+    };
+    app.add_systems(First, fit_display.run_if(run_once));
     if adapter.is_software {
         app.add_systems(Last, smooth_at_rest.in_set(Step::Compose));
     }
@@ -64,5 +71,5 @@ fn display_size() -> anyhow::Result<UVec2> {
 
 #[cfg(not(all(unix, not(target_os = "macos"))))]
 fn display_size() -> anyhow::Result<UVec2> {
-    Ok(USUAL_SIZE)
+    Ok(UVec2::MAX)
 }

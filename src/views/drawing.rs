@@ -171,6 +171,8 @@ pub struct Label {
     pub least_scale: f32,
     /// They are left out unless the eye is on these sides of the drawing's middle.
     pub seen_from: [Option<Side>; 2],
+    /// The direction of the axis that they belong to, or zero. They are left out when it is seen end-on.
+    pub axis: Vec3,
 }
 
 impl Label {
@@ -181,7 +183,17 @@ impl Label {
             LabelStyle::Name | LabelStyle::Tag => (4.0, super::palette::TEXT),
             LabelStyle::Tick => (4.0, super::palette::QUIET_TEXT),
         };
-        Self { text: text.into(), at, away, gap, style, colour, least_scale: 0.0, seen_from: [None; 2] }
+        Self {
+            text: text.into(),
+            at,
+            away,
+            gap,
+            style,
+            colour,
+            least_scale: 0.0,
+            seen_from: [None; 2],
+            axis: Vec3::ZERO,
+        }
     }
 }
 

@@ -95,7 +95,11 @@ fn label_axes(drawing: &mut Drawing, room: Aabb, metrics: &[Metric; 3], scales: 
                 let at = with(edge, axis, coordinate(axis, scales[axis].share(tick)));
                 Label::new(LabelStyle::Tick, metric.unit().show(tick), at, away)
             });
-            drawing.labels.extend(ticks.chain([name]).map(|label| Label { seen_from, ..label }));
+            drawing.labels.extend(ticks.chain([name]).map(|label| Label {
+                seen_from,
+                axis: Vec3::AXES[axis],
+                ..label
+            }));
         }
     }
 }

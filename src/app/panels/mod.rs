@@ -84,7 +84,7 @@ fn show(
     if desk.size.is_none() {
         theme::apply(context);
         (desk.shows_inspector, desk.shows_run_panel) =
-            (whole.width() >= WIDTH_FOR_INSPECTOR, whole.width() >= WIDTH_FOR_TWO_PANELS);
+            (window.width() >= WIDTH_FOR_INSPECTOR, window.width() >= WIDTH_FOR_TWO_PANELS);
     }
     let size = window.physical_size();
     desk.frames = if desk.size.replace(size) == Some(size) { desk.frames.saturating_add(1) } else { 0 };

@@ -47,7 +47,7 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
         card(world, "keys", Align2::CENTER_CENTER, 0.0, |ui| keys(ui, world.rect.height() - 60.0));
     } else if workings.shown.as_ref().is_some_and(|shown| shown.scene.exhibits.is_empty()) {
         card(world, "bare", Align2::CENTER_CENTER, 0.0, |ui| {
-            drop(ui.add(egui::Label::new("Choose a view along the top.").extend()))
+            ui.add(egui::Label::new("Choose a view along the top.").extend());
         });
     } else if workings.shown.is_none() {
         card(world, "empty", Align2::CENTER_CENTER, 0.0, |ui| {

@@ -6,13 +6,18 @@ use super::{Font, Rect, SMALL, Typesetter};
 use crate::scene::Placed;
 use crate::views::{Drawing, Label, LabelStyle, palette};
 
+/// The cosine of the angle within which an axis is too short on screen to be labelled.
+const END_ON: f32 = 0.985;
+
 impl Typesetter<'_> {
     pub(super) fn set_labels(&mut self, exhibits: &[(Placed, &Drawing)]) {
         for style in [LabelStyle::Name, LabelStyle::Callout, LabelStyle::Tick, LabelStyle::Tag] {
             for (placed, drawing) in exhibits {
                 let eye = placed.transform.inverse().transform_point3(self.lens.pose.eye());
                 let faces_eye = |label: &&Label| {
-                    label.seen_from.iter().flatten().all(|side| side.holds(eye, placed.bounds.centre()))
+                    let centre = placed.bounds.centre();
+                    let is_end_on = label.axis.dot((eye - centre).normalize()).abs() > END_ON;
+                    !is_end_on && label.seen_from.iter().flatten().all(|side| side.holds(eye, centre))
                 };
                 for label in drawing.labels.iter().filter(|label| label.style == style).filter(faces_eye) {
                     let is_hidden = || {
@@ -58,7 +63,8 @@ impl Typesetter<'_> {
             let touch = anchor.clamp(rect.min, rect.max);
             let leader = Rect { min: anchor.min(touch), max: anchor.max(touch) }.grown(Vec2::splat(0.6));
             let plate = [(rect.grown(Vec2::splat(1.3)), label.colour), (rect, palette::BACKGROUND)];
-            self.lettering.patches.extend([(leader, label.colour)].into_iter().chain(plate));
+            self.lettering.patches.insert(0, (leader, label.colour));
+            self.lettering.patches.extend(plate);
         } else if label.style != LabelStyle::Tick {
             self.lettering.patches.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88)));
         }

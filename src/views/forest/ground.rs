@@ -73,5 +73,6 @@ fn axis_labels(plan: &Floorplan<'_>, layer: u32, direction: usize, rim: f32) -> 
         gap: [20.0, 26.0][direction],
         ..Label::new(LabelStyle::Name, name, at(count as f32 * 0.42), away)
     });
-    (0..count).step_by(step).map(tick).chain(name).collect()
+    let axis = [Vec3::X, Vec3::Z][direction];
+    (0..count).step_by(step).map(tick).chain(name).map(|label| Label { axis, ..label }).collect()
 }

@@ -136,11 +136,9 @@ impl ViewKind for Forest {
                 let column = Segment { share, is_solid: true, colour: palette::ramp(share), is_main: true };
                 columns.draw(&mut drawing, site, [column].into_iter());
             }
+            let steps = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| scale.low + (scale.high - scale.low) * share);
             let step = |tick| LegendEntry::new(palette::ramp(scale.share(tick)), metric.unit().show(tick));
-            legend = [LegendEntry::note(format!("{}:", metric.title()))]
-                .into_iter()
-                .chain(scale.ticks().map(step))
-                .collect();
+            legend = [LegendEntry::note(format!("{}:", metric.title()))].into_iter().chain(steps.map(step)).collect();
             legend.extend(highlights.legend());
         } else {
             for site in &sites {
