@@ -119,7 +119,12 @@ fn use_fully(bytes: &[u8]) -> anyhow::Result<Summary> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 400,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_damaged_trace_that_opens_still_adds_up(
@@ -140,7 +145,8 @@ proptest! {
         cut in any::<Option<Index>>(),
     ) {
         let sandbox = Sandbox::new();
-        prepare::prepare(&sandbox.write("t", TINY).path("t"), &sandbox.path("run"), &Options::default(), &Progress::default()).unwrap();
+        let (trace, store) = (sandbox.write("t", TINY).path("t"), sandbox.path("run"));
+        prepare::prepare(&trace, &store, &Options::default(), &Progress::default()).unwrap();
         if let Ok(summary) = use_fully(&damaged(&sandbox.read("run"), &edits, cut)) {
             prop_assert_eq!(summary, use_fully(TINY.as_bytes()).unwrap());
         }

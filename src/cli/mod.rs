@@ -64,7 +64,8 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, views and simulate. For the window, render and bench, build it without --no-default-features";
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, views and simulate. \
+    For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {

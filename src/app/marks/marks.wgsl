@@ -55,7 +55,8 @@ fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
     let normal = axis(face) * select(vec3(-1.0), vec3(1.0), frame.eye > mark.centre);
     let outwards = normal + normal.zxy * corner.x + normal.yzx * corner.y;
     let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
-    let pixels_wide = 2.0 * mark.reach.x * (frame.clip_from_drawing * vec4(frame.right, 0.0)).x * frame.half_pixels.x / abs(depth);
+    let pixels_per_unit = (frame.clip_from_drawing * vec4(frame.right, 0.0)).x * frame.half_pixels.x / abs(depth);
+    let pixels_wide = 2.0 * mark.reach.x * pixels_per_unit;
     // A soft box is never drawn thinner than a pixel. Far fewer of them are drawn instead.
     let widening = max(1.0, mark.softness * 1.3 / pixels_wide);
     let lot = fract(sin(f32(mark.subject % 4099u) * 12.9898) * 43758.547);
@@ -93,7 +94,8 @@ fn gem_vertex(@builtin(vertex_index) vertex: u32) -> GemSide {
     let outwards = vec3(quarter.x * max(-across, 0.0), height * 1.2, quarter.y * max(across, 0.0));
     let position = frame.clip_from_drawing * vec4(mark.centre + outwards * mark.reach, 1.0);
     let light = 0.5 + 0.45 * dot(quarter, vec2(-0.7, 0.4));
-    return GemSide(position, shaded(mark, 0.2 + 0.8 * light, position.w), shaded(mark, 0.06 + 0.3 * light, position.w), height);
+    let upper = shaded(mark, 0.2 + 0.8 * light, position.w);
+    return GemSide(position, upper, shaded(mark, 0.06 + 0.3 * light, position.w), height);
 }
 
 @fragment

@@ -34,7 +34,10 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
 pub(super) fn show_invitation(ui: &mut Ui) {
     egui::Panel::top("invitation").frame(theme::panel_frame().fill(theme::RULE).inner_margin(3)).show(ui, |ui| {
         ui.vertical_centered(|ui| {
-            ui.label("Something in this simulated run turns slow. Double-click the red block to fly there, or drop your own trace here.");
+            ui.label(
+                "Something in this simulated run turns slow. \
+                 Double-click the red block to fly there, or drop your own trace here.",
+            );
         });
     });
 }

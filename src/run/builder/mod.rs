@@ -148,8 +148,8 @@ impl Builder {
         }
     }
 
-    /// Says what a processor does outside spans, from when it began to its last change of state. Unless told, one that communicates and never
-    /// names its computation computes there, and any other is idle.
+    /// Says what a processor does outside spans, from when it began to its last change of state.
+    /// Unless told, one that communicates and never names its computation computes there, and any other is idle.
     pub fn set_gap(&mut self, band: Band) {
         self.gap = Some(band);
     }
