@@ -9,7 +9,7 @@ mod summary;
 
 pub use efficiency::Efficiency;
 pub use metric::{Metric, Sample, Unit};
-pub use outliers::Standing;
+pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
 pub use regions::{RegionTime, region_times};
 pub use summary::Summary;

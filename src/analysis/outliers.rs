@@ -1,7 +1,7 @@
 //! Which processors stand clearly above the others of their kind.
 
 use super::{Metric, Sample};
-use crate::run::{Kind, Processor, Result};
+use crate::run::{Kind, Processor, Result, Run};
 
 /// Work this share above the median is noticeable in any window, however noisy.
 const NOTICEABLE: f64 = 0.08;
@@ -60,33 +60,58 @@ fn survey(sample: &Sample<'_>) -> Result<(Vec<f64>, [Norm; Kind::ALL.len()])> {
     Ok((work, norms))
 }
 
+/// The work of a whole run, which each of its windows is judged against.
+pub struct Baseline {
+    work: Vec<f64>,
+    norms: [Norm; Kind::ALL.len()],
+    /// Whether any processor has extra work over the whole run.
+    has_causes: bool,
+}
+
+impl Baseline {
+    /// Surveys `run`.
+    pub fn of(run: &Run) -> Result<Self> {
+        let (work, norms) = survey(&Sample::take(run, run.whole())?)?;
+        let mut baseline = Self { work, norms, has_causes: false };
+        baseline.has_causes =
+            compared(run).any(|(index, kind)| baseline.extra(index, kind) > norms[kind].spread.max(LEAST_SHARE));
+        Ok(baseline)
+    }
+
+    fn extra(&self, index: usize, kind: usize) -> f64 {
+        self.work[index] - self.norms[kind].median
+    }
+}
+
+/// The index and the kind of each processor that can stand out.
+fn compared(run: &Run) -> impl Iterator<Item = (usize, usize)> {
+    let kinds = run.processors().iter().map(Processor::kind).enumerate();
+    kinds.filter(|&(_, kind)| kind != Kind::Helper).map(|(index, kind)| (index, kind as usize))
+}
+
 impl Standing {
     /// Finds who works longer in `sample`.
     ///
     /// A delay shifts its victims' work in time, so in a short window they too can seem to work
     /// longer. Over the whole run that cancels, and a cause's extra work does not. So where the
     /// whole run has processors with extra work, only they can stand out.
-    pub fn of(sample: &Sample<'_>) -> Result<Self> {
+    pub fn of(sample: &Sample<'_>, whole: &Baseline) -> Result<Self> {
         let Sample { run, window, .. } = *sample;
         let (work, norms) = survey(sample)?;
-        let overall = (window != run.whole()).then(|| survey(&Sample::take(run, run.whole())?)).transpose()?;
-        let (whole_work, whole_norms) = overall.as_ref().map_or((&work, &norms), |(work, norms)| (work, norms));
-        let compared = || {
-            let kinds = run.processors().iter().map(Processor::kind).enumerate();
-            kinds.filter(|&(_, kind)| kind != Kind::Helper).map(|(index, kind)| (index, kind as usize))
-        };
-        let extra = |index: usize, kind: usize| whole_work[index] - whole_norms[kind].median;
-        let has_causes = compared().any(|(index, kind)| extra(index, kind) > whole_norms[kind].spread.max(LEAST_SHARE));
         let window_share = window.length() as f64 / run.whole().length().max(1) as f64;
         let stands_out = |&(index, kind): &(usize, usize)| {
             let excess = work[index] - norms[kind].median;
             let is_noticeable = excess > (norms[kind].median * NOTICEABLE).max(LEAST_SHARE);
-            let keeps_its_excess = extra(index, kind) > whole_norms[kind].spread.max(excess * window_share / 2.0);
-            let is_slow_overall = whole_work[index] > whole_norms[kind].clear;
+            let keeps_its_excess = whole.extra(index, kind) > whole.norms[kind].spread.max(excess * window_share / 2.0);
+            let is_slow_overall = whole.work[index] > whole.norms[kind].clear;
             let is_clear = work[index] > norms[kind].clear;
-            if is_slow_overall { is_clear || is_noticeable } else { is_clear && (keeps_its_excess || !has_causes) }
+            if is_slow_overall {
+                is_clear || is_noticeable
+            } else {
+                is_clear && (keeps_its_excess || !whole.has_causes)
+            }
         };
-        let mut outliers: Vec<_> = compared().filter(stands_out).map(|(index, _)| index as u32).collect();
+        let mut outliers: Vec<_> = compared(run).filter(stands_out).map(|(index, _)| index as u32).collect();
         outliers.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
         let mut is_outlier = vec![false; work.len()];
         for &processor in &outliers {
@@ -134,9 +159,10 @@ mod tests {
         };
         let progress = Progress::default();
         let run = simulation.run(BandRules::default(), &progress).unwrap().into_run(None, &progress).unwrap();
+        let baseline = Baseline::of(&run).unwrap();
         for (from, to) in [(0.0, 1.0), (0.3, 0.4), (0.38, 0.48), (0.8, 0.9)] {
             let window = TimeRange::new(run.whole().at(from), run.whole().at(to));
-            let mut outliers = Standing::of(&Sample::take(&run, window).unwrap()).unwrap().outliers;
+            let mut outliers = Standing::of(&Sample::take(&run, window).unwrap(), &baseline).unwrap().outliers;
             outliers.sort_unstable();
             assert_eq!(outliers, [77, 78, 101, 102], "{window}");
         }

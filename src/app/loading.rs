@@ -13,7 +13,7 @@ use super::pace::Pace;
 use super::{Screen, Shown, Step, Trouble};
 use crate::analysis::{Overview, Summary};
 use crate::prepare::{self, Options};
-use crate::run::{self, Progress, Run};
+use crate::run::{self, Progress};
 use crate::scene::Scene;
 use crate::views::Subject;
 
@@ -35,7 +35,7 @@ pub struct Opening {
     /// Whether to invite the user to fly, with words and a swaying camera.
     pub is_demo: bool,
     /// Changes the scene once its run has been read.
-    pub finish: Box<dyn FnOnce(&mut Scene, &Run) -> anyhow::Result<()> + Send>,
+    pub finish: Box<dyn FnOnce(&mut Scene, &Subject) -> anyhow::Result<()> + Send>,
 }
 
 type Loaded = anyhow::Result<(Scene, Subject, Survey)>;
@@ -55,7 +55,7 @@ impl Job {
         let reporter = progress.clone();
         let thread = std::thread::spawn(move || {
             let subject = scene.load(&reporter)?;
-            finish(&mut scene, &subject.run)?;
+            finish(&mut scene, &subject)?;
             let survey = |run| -> run::Result<_> {
                 Ok(Survey {
                     overview: Overview::of(run, subject.telling.first())?,

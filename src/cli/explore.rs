@@ -16,9 +16,9 @@ impl Explore {
         app::explore(Opening {
             scene: options.scene()?,
             is_demo: options.is_demo(),
-            finish: Box::new(move |scene, run| {
-                terminal::note_repairs(run);
-                options.fit(scene, run)
+            finish: Box::new(move |scene, subject| {
+                terminal::note_repairs(&subject.run);
+                options.fit(scene, subject)
             }),
         })
     }

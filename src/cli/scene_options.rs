@@ -11,7 +11,7 @@ use super::range_options::RangeOptions;
 use super::{WrongUsage, terminal};
 use crate::prepare::Options;
 use crate::run::time::rounded;
-use crate::run::{Block, Run, TimeSpec};
+use crate::run::{Block, TimeSpec};
 use crate::scene::{Exhibit, Scene, Shows};
 use crate::views::{Subject, View};
 
@@ -57,9 +57,11 @@ impl SceneOptions {
     }
 
     /// Applies the options that depend on the run.
-    pub fn fit(&self, scene: &mut Scene, run: &Run) -> anyhow::Result<()> {
+    pub fn fit(&self, scene: &mut Scene, subject: &Subject) -> anyhow::Result<()> {
+        let run = &subject.run;
         for view in scene.exhibits.iter().map(|exhibit| &exhibit.view).filter(|_| !self.view.is_empty()) {
-            view.misfit(run).map_or(Ok(()), |reason| Err(anyhow!("{} does not fit the run: {reason}", view.name())))?;
+            view.misfit(run, &subject.metrics)
+                .map_or(Ok(()), |reason| Err(anyhow!("{} does not fit the run: {reason}", view.name())))?;
         }
         let clock = &mut scene.clock;
         let range = self.range.resolve(run, clock.range(run))?;
@@ -89,7 +91,7 @@ impl SceneOptions {
         let mut scene = self.scene()?;
         let subject = terminal::with_progress(|progress| scene.load(progress))?;
         terminal::note_repairs(&subject.run);
-        self.fit(&mut scene, &subject.run)?;
+        self.fit(&mut scene, &subject)?;
         Ok((scene, subject))
     }
 }

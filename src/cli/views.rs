@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::terminal;
+use crate::analysis::Metric;
 use crate::prepare::{self, Options};
 use crate::views::View;
 
@@ -33,8 +34,9 @@ impl Views {
     pub fn run(self) -> anyhow::Result<()> {
         let open = |trace| terminal::with_progress(|progress| prepare::open(trace, &self.reading, progress));
         let run = self.trace.as_deref().map(open).transpose()?.inspect(terminal::note_repairs);
+        let metrics = run.as_ref().map(Metric::available).unwrap_or_default();
         let list = |view: View| {
-            let reason = run.as_ref().and_then(|run| view.misfit(run));
+            let reason = run.as_ref().and_then(|run| view.misfit(run, &metrics));
             Listed { name: view.name(), about: view.about(), fits: reason.is_none(), reason }
         };
         let views: Vec<_> = View::all().into_iter().map(list).collect();

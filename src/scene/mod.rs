@@ -121,7 +121,7 @@ impl Scene {
         }
         let subject = Subject::new(run).map_err(Error::at(name))?;
         if self.exhibits.is_empty() {
-            let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run).is_none());
+            let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
             self.exhibits = fitting.map(Exhibit::new).collect();
         }
         self.selection.retain(|processor| subject.run.processor_ids().contains(processor));

@@ -22,7 +22,11 @@ pub(super) struct Highlights<'a> {
 
 impl<'a> Highlights<'a> {
     pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Result<Self> {
-        Ok(Self { run: &inputs.subject.run, selection: inputs.selection, standing: Standing::of(sample)? })
+        Ok(Self {
+            run: &inputs.subject.run,
+            selection: inputs.selection,
+            standing: Standing::of(sample, &inputs.subject.baseline)?,
+        })
     }
 
     pub fn is_outlier(&self, processor: u32) -> bool {

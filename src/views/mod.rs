@@ -23,6 +23,7 @@ pub use self::scale::Scale;
 pub use self::scattercube::Scattercube;
 pub use self::stage::floor;
 pub use self::subject::Subject;
+use crate::analysis::Metric;
 use crate::run::{Result, Run, TimeRange};
 
 /// The time that a drawing shows.
@@ -63,8 +64,8 @@ pub trait ViewKind {
     /// What it shows, in one sentence.
     fn about(&self) -> &'static str;
 
-    /// Why it cannot show `run`, if it cannot.
-    fn misfit(&self, _run: &Run) -> Option<&'static str> {
+    /// Why it cannot show `run`, which has data for `metrics`, if it cannot.
+    fn misfit(&self, _run: &Run, _metrics: &[Metric]) -> Option<&'static str> {
         None
     }
 

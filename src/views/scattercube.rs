@@ -136,10 +136,9 @@ impl ViewKind for Scattercube {
         "A glass room where three metrics place each processor, so that those that differ stand apart"
     }
 
-    fn misfit(&self, run: &Run) -> Option<&'static str> {
+    fn misfit(&self, run: &Run, metrics: &[Metric]) -> Option<&'static str> {
         let is_alone = (run.processors().len() < 2).then_some("it compares processors, and this run has only one");
-        is_alone
-            .or_else(|| (Metric::available(run).len() < 3).then_some("it needs three metrics, and this run has fewer"))
+        is_alone.or((metrics.len() < 3).then_some("it needs three metrics, and this run has fewer"))
     }
 
     fn bounds(&self, _: &Run) -> Aabb {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use super::{Moment, Scale};
-use crate::analysis::{Metric, Sample, Unit};
+use crate::analysis::{Baseline, Metric, Sample, Unit};
 use crate::run::{Band, Direction, Nanos, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
@@ -20,6 +20,8 @@ pub struct Subject {
     pub telling: Vec<Metric>,
     /// The bands in which any processor spends time.
     pub bands: Vec<Band>,
+    /// Its work over the whole run.
+    pub baseline: Baseline,
     extremes: Mutex<HashMap<(Metric, TimeRange, Option<Nanos>), (f64, f64)>>,
 }
 
@@ -33,7 +35,7 @@ impl Subject {
         let metrics = Metric::available(&run);
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;
-        Ok(Self { run, metrics, telling, bands, extremes: Mutex::default() })
+        Ok(Self { baseline: Baseline::of(&run)?, run, metrics, telling, bands, extremes: Mutex::default() })
     }
 
     /// The lowest and highest value of `metric` while the window of `moment` moves through its range.

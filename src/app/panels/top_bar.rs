@@ -35,7 +35,7 @@ fn view_switches(ui: &mut Ui, shown: &mut Shown, put_away: &mut Vec<Exhibit>) {
     for view in View::all() {
         let exhibits = &mut shown.scene.exhibits;
         let is_shown = exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
-        let misfit = view.misfit(&shown.subject.run);
+        let misfit = view.misfit(&shown.subject.run, &shown.subject.metrics);
         let button = ui.add_enabled(is_shown || misfit.is_none(), Button::new(view.name()).selected(is_shown));
         if button.on_hover_text(view.about()).on_disabled_hover_text(misfit.unwrap_or_default()).clicked() {
             let is_this = |exhibit: &mut Exhibit| exhibit.view.name() == view.name();
