@@ -25,7 +25,7 @@ fn what_is_no_trace_is_named_with_the_reason() {
     std::fs::create_dir(sandbox.path("folder")).unwrap();
     for (name, reason) in [
         ("missing", "No such file"),
-        ("folder", "directory"),
+        ("folder", "no file of a known trace format"),
         ("empty", "is empty"),
         ("binary", "binary data"),
         ("prose", "no known trace format"),

@@ -86,7 +86,7 @@ impl Baseline {
 /// The index and the kind of each processor that can stand out.
 fn compared(run: &Run) -> impl Iterator<Item = (usize, usize)> {
     let kinds = run.processors().iter().map(Processor::kind).enumerate();
-    kinds.filter(|&(_, kind)| kind != Kind::Helper).map(|(index, kind)| (index, kind as usize))
+    kinds.filter(|&(_, kind)| kind.shares_work()).map(|(index, kind)| (index, kind as usize))
 }
 
 impl Standing {

@@ -55,7 +55,7 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
             name: name.clone(),
             calls: tally.calls,
             inclusive_s: tally.inclusive as f64 / 1e9,
-            exclusive_s: tally.exclusive as f64 / 1e9,
+            exclusive_s: tally.exclusive.max(0) as f64 / 1e9,
         })
         .collect();
     regions.sort_by(|a, b| b.inclusive_s.total_cmp(&a.inclusive_s).then_with(|| a.name.cmp(&b.name)));

@@ -1,83 +1,77 @@
-//! The bytes of a trace, whether the file is plain, gzip or zstd.
+//! The bytes of one file of a trace, whether it is plain, gzip or zstd.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 
-use crate::run::{Error, Progress, Result};
+use crate::run::{Error, Result};
 
 /// Enough for the header of any format, and for long comments above it.
-const HEAD_BYTES: usize = if cfg!(test) { 2000 } else { 1 << 20 };
-
-/// Reports how much of a file has been read.
-struct Metered {
-    file: File,
-    done: u64,
-    total: u64,
-    progress: Progress,
-}
-
-impl Read for Metered {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
-        self.done += count as u64;
-        self.progress.report("Reading", self.done, self.total).map_err(io::Error::other)?;
-        Ok(count)
-    }
-}
+pub(super) const HEAD_BYTES: usize = if cfg!(test) { 2000 } else { 1 << 20 };
 
 pub(super) struct Input {
+    /// The file's path in its folder or archive. It is empty for a file that the user named.
+    pub name: String,
     head: Vec<u8>,
+    /// How much of the head has been read.
+    head_used: usize,
     rest: Box<dyn Read + Send>,
+    is_compressed: bool,
     cut_short: bool,
     /// Whether the input is text whose lines end in a carriage return alone.
     ends_lines_with_return: bool,
 }
 
 impl Input {
-    pub fn new(file: File, progress: &Progress) -> Result<Self> {
-        let total = file.metadata()?.len();
-        let mut file = Metered { file, done: 0, total, progress: progress.clone() };
+    pub fn new(name: &str, mut file: impl Read + Send + 'static) -> Result<Self> {
         let mut magic = Vec::new();
         file.by_ref().take(4).read_to_end(&mut magic).map_err(explain)?;
-        let file = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(file));
-        let rest: Box<dyn Read + Send> = match magic[..] {
-            [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
+        let file = Cursor::new(magic.clone()).chain(file);
+        let buffered = |file| BufReader::with_capacity(1 << 16, file);
+        let (rest, is_compressed): (Box<dyn Read + Send>, _) = match magic[..] {
+            [0x1f, 0x8b, ..] => (Box::new(flate2::bufread::MultiGzDecoder::new(buffered(file))), true),
             // The second is a skippable frame, with which pzstd begins.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                let mut decoder = zstd::Decoder::with_buffer(file)?;
+                let mut decoder = zstd::Decoder::with_buffer(buffered(file))?;
                 // `zstd --long` is a natural choice for traces.
                 decoder.window_log_max(31)?;
-                Box::new(decoder)
+                (Box::new(decoder), true)
             }
-            _ => Box::new(file),
+            _ => (Box::new(file), false),
         };
-        let mut input = Self { head: Vec::new(), rest, cut_short: false, ends_lines_with_return: false };
-        let mut head = vec![0; HEAD_BYTES];
-        let filled = input.fill(&mut head)?;
-        input.ends_lines_with_return = memchr::memchr2(b'\n', 0, &head[..filled]).is_none();
-        input.mend_line_ends(&mut head);
-        input.head = head[..filled].strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head[..filled]).to_vec();
+        let (name, head) = (name.to_owned(), Vec::new());
+        let mut input =
+            Self { name, head, head_used: 0, rest, is_compressed, cut_short: false, ends_lines_with_return: false };
+        input.head = input.read_up_to(HEAD_BYTES)?;
         Ok(input)
     }
 
-    /// The first bytes, by which the format is recognised.
+    /// Drops a byte-order mark, and turns lone carriage returns into line feeds if there are no others.
+    pub fn text(mut self) -> Self {
+        self.head_used = if self.head.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+        self.ends_lines_with_return |= memchr::memchr2(b'\n', 0, &self.head).is_none();
+        if self.ends_lines_with_return {
+            mend_line_ends(&mut self.head);
+        }
+        self
+    }
+
+    /// The first bytes that have not been read, by which the format is recognised.
     pub fn head(&self) -> &[u8] {
-        &self.head
+        &self.head[self.head_used..]
     }
 
-    /// Removes the first bytes. [`Input::fill`] gives those after them.
-    pub fn take_head(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.head)
+    pub fn is_compressed(&self) -> bool {
+        self.is_compressed
     }
 
-    /// Whether the compressed stream has broken off, as it does when its writer is killed.
+    /// Whether the compressed stream or the archive has broken off, as it does when its writer is killed.
     pub fn is_cut_short(&self) -> bool {
         self.cut_short
     }
 
     /// Fills `buffer`, unless the input ends first, and returns the number of bytes.
     pub fn fill(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let mut filled = 0;
+        let mut filled = self.head().read(buffer)?;
+        self.head_used += filled;
         while filled < buffer.len() && !self.cut_short {
             match self.rest.read(&mut buffer[filled..]) {
                 Ok(0) => break,
@@ -87,18 +81,50 @@ impl Input {
                 Err(error) => return Err(explain(error)),
             }
         }
-        self.mend_line_ends(&mut buffer[..filled]);
+        if self.ends_lines_with_return {
+            mend_line_ends(&mut buffer[..filled]);
+        }
         Ok(filled)
     }
 
-    fn mend_line_ends(&self, text: &mut [u8]) {
-        if self.ends_lines_with_return {
-            text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    /// The next `most` bytes, or those that are left. Memory grows only as they come.
+    pub fn read_up_to(&mut self, most: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.take(most as u64).read_to_end(&mut bytes).map_err(explain)?;
+        Ok(bytes)
+    }
+
+    /// All the bytes that are left, unless they are more than `limit`.
+    pub fn read_all(&mut self, limit: usize) -> Result<Vec<u8>> {
+        let bytes = self.read_up_to(limit + 1)?;
+        if bytes.len() > limit {
+            return Err(Error::TooLarge { what: "bytes in a file that is read whole", limit });
+        }
+        Ok(bytes)
+    }
+
+    /// Names this file in `error`, if it is one of several.
+    pub fn blame(name: &str, error: Error) -> Error {
+        match error {
+            Error::Cancelled => error,
+            _ if name.is_empty() => error,
+            _ => Error::Invalid(format!("{}: {error}", crate::run::text::shortened(name, 200))),
         }
     }
 }
 
-fn explain(error: io::Error) -> Error {
+/// For libraries that read. [`explain`] gets the error back.
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.fill(buffer).map_err(io::Error::other)
+    }
+}
+
+fn mend_line_ends(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+}
+
+pub(super) fn explain(error: io::Error) -> Error {
     error.downcast().unwrap_or_else(|error: io::Error| match error.raw_os_error() {
         Some(_) => Error::Io(error),
         None => Error::Invalid(format!("its compressed data is damaged: {error}")),

@@ -23,6 +23,7 @@ pub(super) enum Ending {
 
 struct Source {
     input: Input,
+    whole_records: fn(&[u8]) -> Option<usize>,
     /// The start of a line that the last block ended in.
     carried: Vec<u8>,
     blocks_read: u64,
@@ -44,8 +45,9 @@ impl Source {
                 buffer[filled] = b'\n';
                 filled += 1;
             }
-            let whole = match memchr::memrchr(b'\n', &buffer[..filled]) {
-                Some(line_end) => line_end + 1,
+            let whole = match (self.whole_records)(&buffer[..filled]) {
+                _ if self.ended && !self.input.is_cut_short() => filled,
+                Some(whole) => whole,
                 None if self.ended => 0,
                 None if filled > LONGEST_LINE => {
                     return Err(Error::TooLarge { what: "bytes in one line", limit: LONGEST_LINE });
@@ -83,11 +85,21 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Calls `parse` on each block, on any thread, then `apply` on it in file order. A `P` is reused
 /// for later blocks. Neither may use rayon, whose threads wait here for each other.
 pub(super) fn stream<P: Default + Send>(
-    mut input: Input,
+    input: Input,
     parse: impl Fn(&[u8], &mut P) + Sync,
     apply: impl FnMut(&[u8], &P) -> Result<()> + Send,
 ) -> Result<Ending> {
-    let source = Mutex::new(Source { carried: input.take_head(), input, blocks_read: 0, ended: false });
+    stream_records(input, |text| memchr::memrchr(b'\n', text).map(|line_end| line_end + 1), parse, apply)
+}
+
+/// As [`stream`], for records other than lines. `whole_records` says how much of some text they fill.
+pub(super) fn stream_records<P: Default + Send>(
+    input: Input,
+    whole_records: fn(&[u8]) -> Option<usize>,
+    parse: impl Fn(&[u8], &mut P) + Sync,
+    apply: impl FnMut(&[u8], &P) -> Result<()> + Send,
+) -> Result<Ending> {
+    let source = Mutex::new(Source { input, whole_records, carried: Vec::new(), blocks_read: 0, ended: false });
     let free = (0..rayon::current_num_threads() * 2 + 2).map(|_| Block::default()).collect();
     let queue = Mutex::new(Queue { free, ready: BTreeMap::new(), applied: 0, total: None, failure: None });
     let (apply, changed) = (Mutex::new(apply), Condvar::new());

@@ -1,53 +1,82 @@
 //! One thin reader per format, and the simulator. All of them feed the [`Builder`].
 
+mod archive;
+mod chrome;
+mod csv;
+mod cube;
+mod discovery;
+mod dvm;
 mod fields;
+mod folder;
 mod input;
 mod line_blocks;
+mod otf2;
 mod paje;
+mod paraver;
+mod picl;
 pub mod simulate;
+mod tau;
+#[cfg(test)]
+mod testing;
+mod trace;
+mod unreadable;
 
-use std::fs::File;
+use std::path::Path;
 
-use self::input::Input;
-use crate::run::builder::Builder;
+use self::trace::Trace;
+use crate::run::builder::{Builder, Numbering};
 use crate::run::time::TimeUnit;
-use crate::run::{BandRules, Error, Progress, Result, store};
+use crate::run::{BandRules, Error, Progress, RepairKind, Result};
 
 /// A trace format that can be read.
 struct Format {
     /// Its name in `summary`.
     name: &'static str,
-    /// Its name for people, and what a file of it starts with.
+    /// Its name for people.
     about: &'static str,
+    /// Whether a file that begins with these bytes, up to a mebibyte, is of this format.
     recognises: fn(head: &[u8]) -> bool,
-    read: fn(Input, Option<TimeUnit>, &mut Builder) -> Result<()>,
+    /// A stricter test, if other files in a folder could pass the first.
+    recognises_in_folder: Option<fn(head: &[u8]) -> bool>,
+    /// Whether several files of it in a folder are one run.
+    has_a_file_per_process: bool,
+    /// Whether the user may say what unit its times are in.
+    takes_time_unit: bool,
+    read: fn(&mut Trace, &mut Builder) -> Result<()>,
 }
 
-const FORMATS: &[Format] = &[paje::FORMAT];
+impl Format {
+    fn is_sure(&self, head: &[u8]) -> bool {
+        self.recognises_in_folder.is_none_or(|recognises| recognises(head))
+    }
+}
 
-/// Reads a trace of any known format, compressed or not. `unit` is for formats that state none.
-pub fn read(file: File, rules: BandRules, unit: Option<TimeUnit>, progress: &Progress) -> Result<Builder> {
-    let input = Input::new(file, progress)?;
-    let Some(format) = FORMATS.iter().find(|format| (format.recognises)(input.head())) else {
-        return Err(Error::Invalid(why_unreadable(&input)));
-    };
+/// Earlier ones win, for a file and among the files of a folder.
+const FORMATS: &[Format] = &[
+    otf2::FORMAT,
+    paraver::FORMAT,
+    paje::FORMAT,
+    cube::FORMAT,
+    tau::FORMAT,
+    dvm::FORMAT,
+    chrome::FORMAT,
+    picl::FORMAT,
+    csv::FORMAT,
+];
+
+/// Reads a file, a folder or a tar archive of any known format, compressed or not.
+/// `unit` is for formats that state none.
+pub fn read(path: &Path, rules: BandRules, unit: Option<TimeUnit>, progress: &Progress) -> Result<Builder> {
+    let (format, mut trace) = discovery::discover(path, progress)?;
+    if unit.is_some() && !format.takes_time_unit {
+        return Err(Error::Invalid(format!("{} states its own unit of time; leave out --time-unit", format.about)));
+    }
+    trace.unit = unit;
     let mut builder = Builder::new(format.name, rules);
-    (format.read)(input, unit, &mut builder)?;
+    if let Some(offset) = trace.cut_at() {
+        builder.begin_file("", Numbering::Bytes);
+        builder.repair(RepairKind::CutShort, offset);
+    }
+    (format.read)(&mut trace, &mut builder)?;
     Ok(builder)
-}
-
-fn why_unreadable(input: &Input) -> String {
-    let head = input.head();
-    let what = match head {
-        _ if input.is_cut_short() => return "the compressed file ends before any record does".to_owned(),
-        _ if head.trim_ascii().is_empty() => return "the file is empty".to_owned(),
-        _ if head.starts_with(store::MAGIC) => {
-            return "a prepared run opens only as a plain file, not compressed or piped".to_owned();
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => return "it is UTF-16 text; save it as UTF-8".to_owned(),
-        _ if head.contains(&0) => "it holds binary data of no known trace format",
-        _ => "it is text of no known trace format",
-    };
-    let known: Vec<_> = FORMATS.iter().map(|format| format.about).collect();
-    format!("{what}. tracescape reads {}, plain, gzip or zstd, and its own .tscape runs", known.join(", "))
 }

@@ -122,8 +122,7 @@ fn blame(cause: run::Error, input: &Path, output: &Path) -> Error {
 fn read(path: &Path, options: &Options, progress: &Progress) -> Result<Builder, Error> {
     let read_rules = |file: &Path| BandRules::with_overrides(&std::fs::read_to_string(file)?);
     let rules = options.bands.as_deref().map(|file| read_rules(file).map_err(Error::at(file))).transpose()?;
-    let file = File::open(path).map_err(Error::at(path))?;
-    import::read(file, rules.unwrap_or_default(), options.time_unit, progress).map_err(Error::at(path))
+    import::read(path, rules.unwrap_or_default(), options.time_unit, progress).map_err(Error::at(path))
 }
 
 fn open_prepared(path: &Path, options: &Options) -> run::Result<Run> {

@@ -1,42 +1,52 @@
 //! What a region's name says about its time.
 
+use std::sync::LazyLock;
+
 use wildmatch::WildMatch;
 
 use super::{Band, Error, Result};
 
 /// Name patterns that put regions into bands. The default is `assets/bands.ron`.
 #[derive(Clone, Debug)]
-pub struct BandRules(Vec<(Band, WildMatch)>);
+pub struct BandRules {
+    users: Vec<(Band, WildMatch)>,
+    built_in: &'static [(Band, WildMatch)],
+}
 
 impl BandRules {
     /// The rules in the RON document `text`, followed by the built-in ones.
     pub fn with_overrides(text: &str) -> Result<Self> {
-        let mut rules = Self::parse(text)?;
-        rules.0.extend(Self::default().0);
-        Ok(rules)
+        Ok(Self { users: parse(text)?, ..Self::default() })
     }
 
-    fn parse(text: &str) -> Result<Self> {
-        let groups: Vec<(Band, Vec<String>)> =
-            ron::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| Error::Invalid(error.to_string()))?;
-        let rules = groups.iter().flat_map(|(band, patterns)| {
-            patterns.iter().map(|pattern| (*band, WildMatch::new(&pattern.to_lowercase())))
-        });
-        Ok(Self(rules.collect()))
-    }
-
-    /// The band of the first rule that matches `name`.
-    pub fn band_of(&self, name: &str) -> Option<Band> {
+    /// The band of the first rule that matches `name`. What the trace `states` comes after the user's rules.
+    pub fn band_of(&self, name: &str, states: Option<Band>) -> Option<Band> {
         let name = name.trim().to_lowercase();
-        let rule = self.0.iter().find(|(_, pattern)| pattern.matches(&name));
-        rule.map(|&(band, _)| band)
+        // TAU and demangled C++ add the arguments.
+        let bare = name.split_once('(').map_or(&*name, |(bare, _)| bare.trim_end());
+        let first = |rules: &[(Band, WildMatch)]| {
+            let matches = |pattern: &WildMatch| pattern.matches(bare) || bare != name && pattern.matches(&name);
+            rules.iter().find(|(_, pattern)| matches(pattern)).map(|&(band, _)| band)
+        };
+        first(&self.users).or(states).or_else(|| first(self.built_in))
     }
 }
 
 impl Default for BandRules {
     fn default() -> Self {
-        Self::parse(include_str!("../../assets/bands.ron")).expect("the built-in rules are tested")
+        static BUILT_IN: LazyLock<Vec<(Band, WildMatch)>> =
+            LazyLock::new(|| parse(include_str!("../../assets/bands.ron")).expect("the built-in rules are tested"));
+        Self { users: Vec::new(), built_in: &BUILT_IN }
     }
+}
+
+fn parse(text: &str) -> Result<Vec<(Band, WildMatch)>> {
+    let groups: Vec<(Band, Vec<String>)> =
+        ron::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| Error::Invalid(error.to_string()))?;
+    let rules = groups
+        .iter()
+        .flat_map(|(band, patterns)| patterns.iter().map(|pattern| (*band, WildMatch::new(&pattern.to_lowercase()))));
+    Ok(rules.collect())
 }
 
 /// What follows `MPI_` or `PMPI_`, in lower case.
@@ -72,7 +82,7 @@ mod tests {
             ("Sleeping", Some(Band::Idle)),
             ("relax", None),
         ] {
-            assert_eq!(rules.band_of(name), band, "{name}");
+            assert_eq!(rules.band_of(name, None), band, "{name}");
         }
         assert!(is_collective("PMPI_Allreduce") && !is_collective("MPI_Send"));
     }
@@ -80,8 +90,9 @@ mod tests {
     #[test]
     fn a_users_rules_come_first() {
         let rules = BandRules::with_overrides(r#"[(io, ["MPI_Send", "dump*"])]"#).unwrap();
-        assert_eq!(rules.band_of("mpi_send"), Some(Band::Io));
-        assert_eq!(rules.band_of("MPI_Recv"), Some(Band::Wait));
+        assert_eq!(rules.band_of("mpi_send", Some(Band::Wait)), Some(Band::Io));
+        assert_eq!(rules.band_of("MPI_Recv()", None), Some(Band::Wait));
+        assert_eq!(rules.band_of("sleep", Some(Band::Compute)), Some(Band::Compute));
         let error = BandRules::with_overrides("[(nap, [])]").unwrap_err().to_string();
         assert!(error.starts_with("1:") && error.contains("wait"), "{error}");
     }

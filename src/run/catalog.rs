@@ -1,8 +1,10 @@
 //! The small facts about a run, which are read whole when it opens.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Nanos, Repair};
+use super::{Grid, Nanos, Repair, TimeRange};
 
 /// A node of the call tree. Parents come before their children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +24,48 @@ pub struct Series {
     pub processor: Option<u32>,
     /// The name of the thing that it describes.
     pub owner: String,
+}
+
+/// Where the code of a region is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// The file, as the trace names it.
+    pub file: String,
+    /// The first line.
+    pub line: Option<u32>,
+    /// The last line.
+    pub last_line: Option<u32>,
+}
+
+/// Something beside time and calls that a profile has summed up, such as bytes sent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Measure {
+    /// What the profile calls it.
+    pub name: String,
+    /// `s`, `B`, another unit, or nothing for a count.
+    pub unit: String,
+}
+
+/// A group of ranks that make collective calls together.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Communicator {
+    /// What the trace calls it.
+    pub name: String,
+    /// Its members, if the trace lists them.
+    pub ranks: Vec<u32>,
+}
+
+/// A GPU whose streams are processors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gpu {
+    /// What the trace calls it.
+    pub name: String,
+    /// The stream that has the bands of all together. The others follow it.
+    pub processor: u32,
+    /// The number of its streams.
+    pub streams: u32,
+    /// From the start of its first work to the end of its last.
+    pub active: TimeRange,
 }
 
 /// An amount of messages.
@@ -53,12 +97,27 @@ pub struct Catalog {
     pub has_timeline: bool,
     /// Where the ranks sit.
     pub grid: Grid,
+    /// How many ranks the job had, if the run holds only some of them.
+    #[serde(default)]
+    pub job_ranks: Option<u32>,
     /// Names of pieces of code, and of events.
     pub regions: Vec<String>,
+    /// Where the code is, by index into the regions.
+    #[serde(default)]
+    pub sources: BTreeMap<u32, Source>,
     /// The call tree.
     pub intervals: Vec<Interval>,
     /// Names of machines.
     pub hosts: Vec<String>,
+    /// The GPUs.
+    #[serde(default)]
+    pub gpus: Vec<Gpu>,
+    /// What a profile has beside time and calls.
+    #[serde(default)]
+    pub measures: Vec<Measure>,
+    /// The groups that collective operations were called on, if the trace says.
+    #[serde(default)]
+    pub communicators: Vec<Communicator>,
     /// Names of counters.
     pub counters: Vec<String>,
     /// The places where each counter was recorded.
@@ -69,6 +128,9 @@ pub struct Catalog {
     pub events: u64,
     /// The number of calls of collective operations, summed over processors.
     pub collectives: u64,
+    /// The number of operations that those calls make up.
+    #[serde(default)]
+    pub operations: u64,
     /// All point-to-point messages.
     pub messages: Traffic,
     /// Whether any message states its size.
@@ -92,6 +154,7 @@ impl Catalog {
         };
         (0..=super::limits::DURATION).contains(&self.duration)
             && self.intervals.iter().enumerate().all(interval_is_sound)
+            && self.gpus.iter().all(|gpu| (gpu.processor as usize) < processors)
             && self.series.iter().all(series_is_sound)
     }
 }

@@ -21,12 +21,12 @@ pub mod time;
 pub use band::{Band, BandTimes};
 pub use band_rules::BandRules;
 pub use block::Block;
-pub use catalog::{Catalog, Interval, Series, Traffic};
+pub use catalog::{Catalog, Communicator, Gpu, Interval, Measure, Series, Source, Traffic};
 pub use error::Error;
 pub use grid::{Grid, GridShape, GridSource};
 pub use progress::Progress;
 pub use query::{Direction, Message, Run};
-pub use records::{Collective, Event, Kind, Processor, ProfileEntry, Span};
+pub use records::{Collective, Event, Kind, MeasureEntry, Operation, Processor, ProfileEntry, Span};
 pub use repair::{Repair, RepairKind};
 pub use time::{Nanos, TimeRange, TimeSpec};
 

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::records::{Checkpoint, CounterStep, MessageEnd};
 use super::store::{self, Bounds, Record, StoreFile, Table};
 use super::{
-    BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, Nanos, Processor, ProfileEntry, Result,
-    Span, TimeRange, Traffic,
+    BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, MeasureEntry, Nanos, Operation,
+    Processor, ProfileEntry, Result, Span, TimeRange, Traffic,
 };
 
 /// Which end of its messages a processor is.
@@ -42,6 +42,7 @@ pub struct Run {
     file: Arc<StoreFile>,
     processors: Range<usize>,
     names: Range<usize>,
+    operations: Range<usize>,
     spans: Table<Span>,
     checkpoints: Table<Checkpoint>,
     messages: [Table<MessageEnd>; 2],
@@ -49,6 +50,7 @@ pub struct Run {
     counters: Table<CounterStep>,
     events: Table<Event>,
     profile: Table<ProfileEntry>,
+    measures: Table<MeasureEntry>,
 }
 
 impl Run {
@@ -67,11 +69,13 @@ impl Run {
             processors: listed.len() as u32,
             regions: read.regions.len() as u32,
             intervals: read.intervals.len() as u32,
+            measures: read.measures.len() as u32,
         };
         Ok(Self {
             catalog: read,
             processors,
             names: file.section(store::NAMES)?,
+            operations: if file.has(store::OPERATIONS) { file.section(store::OPERATIONS)? } else { 0..0 },
             spans: Table::open(&file, Span::TAG, bounds)?,
             checkpoints: Table::open(&file, Checkpoint::TAG, bounds)?,
             messages: [Table::open(&file, MessageEnd::TAG, bounds)?, Table::open(&file, store::RECEIVED, bounds)?],
@@ -79,6 +83,7 @@ impl Run {
             counters: Table::open(&file, CounterStep::TAG, bounds)?,
             events: Table::open(&file, Event::TAG, bounds)?,
             profile: Table::open(&file, ProfileEntry::TAG, bounds)?,
+            measures: Table::open(&file, MeasureEntry::TAG, bounds)?,
             file,
         })
     }
@@ -202,6 +207,13 @@ impl Run {
         self.collectives.touching(processor, range.from, self.past(range))
     }
 
+    /// What the trace says of the operation that `call` is part of. If nothing, all ranks take part.
+    pub fn operation(&self, call: &Collective) -> Option<Operation> {
+        let all: &[Operation] = bytemuck::try_cast_slice(&self.file.bytes[self.operations.clone()]).ok()?;
+        let operation = all.get(call.operation as usize).copied();
+        operation.filter(|operation| (operation.communicator as usize) < self.catalog.communicators.len())
+    }
+
     /// The events in `range` of one processor, or those that belong to none.
     pub fn events(&self, processor: Option<u32>, range: TimeRange) -> Result<impl Iterator<Item = &Event>> {
         self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))
@@ -222,5 +234,10 @@ impl Run {
     /// Where `processor` spent the whole run.
     pub fn profile(&self, processor: u32) -> Result<impl Iterator<Item = &ProfileEntry>> {
         self.profile.touching(processor, 0, Nanos::MAX)
+    }
+
+    /// The further measures that a profile has for `processor`.
+    pub fn measures(&self, processor: u32) -> Result<impl Iterator<Item = &MeasureEntry>> {
+        self.measures.touching(processor, 0, Nanos::MAX)
     }
 }

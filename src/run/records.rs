@@ -13,19 +13,26 @@ pub enum Kind {
     Main,
     /// A further thread, or a task runtime's worker.
     Worker,
-    /// A GPU stream.
+    /// A GPU. Of one with several streams it is the busiest, and has the bands of all together.
     Gpu,
     /// A lane that serves the others, such as a memory manager. Efficiency leaves it out.
     Helper,
+    /// A further stream of the GPU before it, with bands of its own. Efficiency leaves it out.
+    Stream,
 }
 
 impl Kind {
     /// Every kind, in order.
-    pub const ALL: [Self; 4] = [Self::Main, Self::Worker, Self::Gpu, Self::Helper];
+    pub const ALL: [Self; 5] = [Self::Main, Self::Worker, Self::Gpu, Self::Helper, Self::Stream];
 
     /// The kind in words.
     pub fn name(self) -> &'static str {
-        ["main thread", "worker thread", "GPU", "helper"][self as usize]
+        ["main thread", "worker thread", "GPU", "helper", "GPU stream"][self as usize]
+    }
+
+    /// Whether processors of this kind share out the work, so that their balance means something.
+    pub fn shares_work(self) -> bool {
+        self < Self::Helper
     }
 }
 
@@ -63,7 +70,7 @@ pub struct Span {
     pub end: Nanos,
     /// An index into the catalog's intervals.
     pub interval: u32,
-    /// Spans of one track nest. Track 0 decides the processor's band.
+    /// Spans of one track nest, to within a microsecond of rounding. Track 0 decides the processor's band.
     pub track: u16,
     /// How many spans of its track enclose it.
     pub depth: u16,
@@ -100,6 +107,11 @@ impl Checkpoint {
 
     pub fn pack(time: Nanos, band: Band) -> i64 {
         time << 3 | band as i64
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = (Nanos, Band)> {
+        let steps = self.steps.iter().take_while(|&&step| step != Self::NO_STEP);
+        steps.map(|step| (step >> 3, Band::from_code((step & 7) as usize)))
     }
 
     /// The totals at `time`, which lies between this checkpoint and the next.
@@ -155,8 +167,8 @@ pub struct Collective {
     pub exit: Nanos,
     /// The operation, as an index into the catalog's regions.
     pub region: u32,
-    /// How many collectives the processor joined before this one.
-    pub ordinal: u32,
+    /// Calls with the same number are one operation.
+    pub operation: u32,
 }
 
 impl Record for Collective {
@@ -168,6 +180,33 @@ impl Record for Collective {
 
     fn is_within(&self, bounds: &Bounds) -> bool {
         self.region < bounds.regions
+    }
+}
+
+/// What the calls of one collective operation have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Operation {
+    /// What all its callers sent.
+    pub bytes: u64,
+    /// An index into the catalog's communicators.
+    pub communicator: u32,
+    root: u32,
+}
+
+impl Operation {
+    pub(super) fn on(communicator: u32) -> Self {
+        Self { bytes: 0, communicator, root: u32::MAX }
+    }
+
+    pub(super) fn add_call(&mut self, root: Option<u32>, bytes: u64) {
+        self.root = root.unwrap_or(self.root);
+        self.bytes = self.bytes.saturating_add(bytes);
+    }
+
+    /// The rank that all send to or receive from.
+    pub fn root(&self) -> Option<u32> {
+        (self.root != u32::MAX).then_some(self.root)
     }
 }
 
@@ -246,5 +285,29 @@ impl Record for ProfileEntry {
 
     fn is_within(&self, bounds: &Bounds) -> bool {
         self.interval < bounds.intervals
+    }
+}
+
+/// A further measure of one processor in one interval over the whole run, without callees.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct MeasureEntry {
+    /// The amount.
+    pub value: f64,
+    /// An index into the catalog's intervals.
+    pub interval: u32,
+    /// An index into the catalog's measures.
+    pub measure: u32,
+}
+
+impl Record for MeasureEntry {
+    const TAG: [u8; 4] = *b"MEAS";
+
+    fn time(&self) -> Nanos {
+        0
+    }
+
+    fn is_within(&self, bounds: &Bounds) -> bool {
+        self.interval < bounds.intervals && self.measure < bounds.measures
     }
 }

@@ -8,7 +8,7 @@ use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
 use crate::analysis::{Sample, Standing};
 use crate::run::text::{counted, grouped, percent, shortened, significant};
-use crate::run::{Block, Kind, Result, Run};
+use crate::run::{Block, Result, Run};
 
 /// A multiple of a median below this share of the window says nothing.
 const LEAST_MEDIAN: f64 = 0.001;
@@ -76,8 +76,7 @@ impl<'a> Highlights<'a> {
     fn sentence(&self) -> (String, Colour) {
         let outliers = &self.standing.outliers;
         let Some(&middling) = outliers.get(outliers.len() / 2) else {
-            let compared =
-                self.standing.work.iter().zip(self.run.processors()).filter(|(_, p)| p.kind() != Kind::Helper);
+            let compared = self.standing.work.iter().zip(self.run.processors()).filter(|(_, p)| p.kind().shares_work());
             let (low, high) = compared.fold((1.0, 0.0), |(low, high), (&work, _)| (work.min(low), work.max(high)));
             let (low, high) = (percent(low.min(high)), percent(high));
             let range = if low == high { high } else { format!("{low} to {high}") };

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::dialect::{Dialect, Role};
 use super::words::Words;
-use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, SeriesId, TrackId};
+use crate::run::builder::{Builder, Counting, Lane, LaneId, Line, RegionId, SeriesId, TrackId};
 use crate::run::text::shortened;
 use crate::run::{Kind, Nanos, RepairKind};
 
@@ -99,7 +99,10 @@ impl<'a> Dictionary<'a> {
         let owner = &mut self.types[owner];
         match owner.value_words.find(word) {
             Some(value) => self.builder.region(&owner.values[value]),
-            None => self.builder.region(&String::from_utf8_lossy(word)),
+            None => {
+                let name = self.builder.text(word, self.line);
+                self.builder.region(&name)
+            }
         }
     }
 
@@ -208,7 +211,8 @@ impl<'a> Dictionary<'a> {
 
     pub fn series(&mut self, type_word: &[u8], word: &[u8]) -> SeriesId {
         let (variable, container) = (self.type_index(type_word), self.container(word));
-        let add = || self.builder.add_series(self.containers[container].lane, &self.types[variable].name);
+        let add =
+            || self.builder.add_series(self.containers[container].lane, &self.types[variable].name, Counting::Level);
         *self.series.entry((variable, container)).or_insert_with(add)
     }
 

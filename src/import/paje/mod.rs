@@ -18,19 +18,27 @@ use self::header::Header;
 use self::record::Parser;
 use self::replay::Replay;
 use super::input::Input;
-use super::{Format, line_blocks};
+use super::{Format, Trace, line_blocks};
 use crate::run::Result;
 use crate::run::builder::Builder;
 use crate::run::time::TimeUnit;
 
 pub(super) const FORMAT: Format = Format {
     name: "paje",
-    about: "Pajé traces (which begin with %EventDef)",
+    about: "Pajé",
     recognises: |head| head.split(|&byte| byte == b'\n').any(header::begins_definition),
+    recognises_in_folder: None,
+    has_a_file_per_process: false,
+    takes_time_unit: true,
     read,
 };
 
-fn read(input: Input, unit: Option<TimeUnit>, builder: &mut Builder) -> Result<()> {
+fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
+    let unit = trace.unit;
+    trace.read_each(builder, |input, builder| read_file(input, unit, builder))
+}
+
+fn read_file(input: Input, unit: Option<TimeUnit>, builder: &mut Builder) -> Result<()> {
     let dialect = Dialect::of(input.head());
     let parser = Parser::new(Header::at_start_of(input.head()), dialect, unit.unwrap_or(dialect.unit()));
     let mut replay = Replay::new(parser.clone(), builder);

@@ -1,8 +1,7 @@
 //! Blocks are a few lines long under test, so these also cross block boundaries.
 
-use std::io::{Seek, Write};
-
-use crate::run::{Band, BandRules, Direction, Kind, Progress, RepairKind, Result, Run};
+use crate::import::testing::read_bytes;
+use crate::run::{Band, Direction, Kind, RepairKind, Run};
 
 /// Field orders differ on purpose from those of the sample traces.
 fn header() -> String {
@@ -29,17 +28,9 @@ fn header() -> String {
     kinds.iter().enumerate().map(define).collect()
 }
 
-fn read_text(text: &str) -> Result<Run> {
-    let mut file = tempfile::tempfile().unwrap();
-    file.write_all(text.as_bytes()).unwrap();
-    file.rewind().unwrap();
-    let progress = Progress::default();
-    crate::import::read(file, BandRules::default(), None, &progress)?.into_run(None, &progress)
-}
-
 /// Reads records that are separated by semicolons.
 fn read(body: &str) -> Run {
-    read_text(&(header() + &body.replace(';', "\n"))).unwrap()
+    read_bytes(&(header() + &body.replace(';', "\n"))).unwrap()
 }
 
 fn spans(run: &Run, processor: u32) -> Vec<(&str, i64, i64)> {
@@ -196,6 +187,6 @@ fn unreadable_lines_are_skipped_and_counted() {
 
 #[test]
 fn a_broken_header_is_an_error_with_its_line() {
-    let error = read_text("\n%EventDef PajePopState 5\n% Time date\n%EndEventDef\n").err().unwrap();
+    let error = read_bytes("\n%EventDef PajePopState 5\n% Time date\n%EndEventDef\n").err().unwrap();
     assert_eq!(error.to_string(), "line 4: the definition of event 5 lacks its Type field");
 }

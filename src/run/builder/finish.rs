@@ -6,43 +6,43 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Builder;
+use super::counters::counter_row;
 use super::layout::Layout;
-use super::nesting::{Setting, StateEvent, Timeline};
+use super::pairing::{Paired, StateEvent, WholeSpan};
+use super::repair_log::RepairLog;
 use super::rows::{self, RawMessage};
+use super::sections::{Totals, sections};
 use super::spool::Taken;
-use crate::run::grid_inference::{self, Pair};
+use super::timeline::{Setting, Timeline};
+use crate::run::grid_inference::Pair;
 use crate::run::records::{Checkpoint, CounterStep, MessageEnd};
 use crate::run::store::{self, EncodedChunk, Record, StoreWriter, encode_rows};
 use crate::run::{
-    Band, Catalog, Collective, Direction, Error, Event, Grid, GridShape, GridSource, Nanos, ProfileEntry, Progress,
-    RepairKind, Result, Run, Series, Span, Traffic, limits,
+    Collective, Direction, Error, Event, Gpu, GridShape, Kind, MeasureEntry, Nanos, ProfileEntry, Progress, RepairKind,
+    Result, Run, Span, Traffic, limits,
 };
 
 /// What the builder holds for one processor.
 struct Collected {
     processor: usize,
-    tracks: Vec<(bool, Taken<StateEvent>)>,
+    tracks: Vec<(bool, Taken<StateEvent>, Taken<WholeSpan>)>,
     messages: [Taken<RawMessage>; 2],
+    collectives: Taken<Collective>,
     events: Taken<Event>,
     profile: Taken<ProfileEntry>,
+    measures: Taken<MeasureEntry>,
 }
 
 /// One processor's row of each table.
 struct Rows {
     timeline: Timeline,
     messages: [Vec<MessageEnd>; 2],
+    other_links: u64,
     events: Vec<Event>,
     /// Profile entries that the reader gave, which already refer to the run's call tree.
     given_profile: Vec<ProfileEntry>,
+    measures: Vec<MeasureEntry>,
     partners: Vec<Pair>,
-}
-
-#[derive(Default)]
-struct Counts {
-    spans: u64,
-    events: u64,
-    collectives: u64,
-    messages: Traffic,
 }
 
 struct Finisher {
@@ -51,14 +51,15 @@ struct Finisher {
     tracks_of_lane: Vec<Vec<u32>>,
     origin: Nanos,
     duration: Nanos,
-    counts: Counts,
-    partners: Vec<Pair>,
+    totals: Totals,
 }
 
 impl Builder {
     /// Writes the run to `out` as a store, on the user's `grid` if there is one.
     pub fn finish(mut self, out: impl Write + Send, grid: Option<GridShape>, progress: &Progress) -> Result<()> {
+        self.pair_keyed_ends();
         self.relieve()?;
+        self.correct_clocks(progress)?;
         let mut finisher = Finisher::new(self)?;
         let ranks = finisher.layout.rank_hosts().len() as u32;
         grid.iter().try_for_each(|grid| grid.check_holds(ranks))?;
@@ -66,7 +67,8 @@ impl Builder {
         let mut writer = StoreWriter::new(out)?;
         let mut waiting = Vec::new();
         let processors = finisher.layout.processors.len();
-        for group in groups(processors, |processor| finisher.weight(processor)) {
+        let is_further_stream = |processor: usize| finisher.layout.processors[processor].kind() == Kind::Stream;
+        for group in groups(processors, |processor| finisher.weight(processor), is_further_stream) {
             progress.report("Indexing", group.start as u64, processors as u64)?;
             let (encoded, written) = rayon::join(|| finisher.encode_group(group), || writer.append(waiting));
             written?;
@@ -74,11 +76,12 @@ impl Builder {
         }
         writer.append(waiting)?;
         let counters = &finisher.builder.counters;
-        for group in groups(finisher.builder.series.len(), |series| counters.len(series as u32)) {
+        for group in groups(finisher.builder.series.len(), |series| counters.len(series as u32), |_| false) {
             writer.append(finisher.encode_counters(group)?)?;
         }
         writer.append(finisher.encode_strays()?)?;
-        writer.append(finisher.into_sections(grid)?)?;
+        let Finisher { builder, layout, totals, origin, duration, .. } = finisher;
+        writer.append(sections(builder, layout, totals, (origin, duration), grid)?)?;
         Ok(writer.finish()?)
     }
 
@@ -91,13 +94,14 @@ impl Builder {
 }
 
 /// Splits rows into groups: wide, so that one instant lies in few chunks, yet small in memory.
-fn groups(rows: usize, weight: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
+fn groups(rows: usize, weight: impl Fn(usize) -> usize, joins_previous: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
     let mut groups = Vec::new();
     let (mut start, mut records) = (0, 0);
     for row in 0..rows {
         records += weight(row);
         let width = row + 1 - start;
-        if (width >= 32 && records >= 1 << 17) || records >= 1 << 22 || width >= 4096 || row + 1 == rows {
+        let is_full = (width >= 32 && records >= 1 << 17) || records >= 1 << 22 || width >= 4096;
+        if row + 1 == rows || (is_full && !joins_previous(row + 1)) {
             groups.push(start..row + 1);
             (start, records) = (row + 1, 0);
         }
@@ -108,7 +112,7 @@ fn groups(rows: usize, weight: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
 impl Finisher {
     fn new(mut builder: Builder) -> Result<Self> {
         let Some(layout) = Layout::of(&builder) else {
-            let first_fault = builder.repairs.list().first().map(|repair| format!(" ({repair})"));
+            let first_fault = builder.repairs.list(&builder.places).first().map(|repair| format!(" ({repair})"));
             let nothing = "it holds no spans, messages or counters".to_owned();
             return Err(Error::Invalid(nothing + &first_fault.unwrap_or_default()));
         };
@@ -126,15 +130,19 @@ impl Finisher {
         for (index, track) in (0..).zip(&builder.tracks) {
             tracks_of_lane[track.lane.0 as usize].push(index);
         }
-        Ok(Self { builder, layout, tracks_of_lane, origin, duration, counts: Counts::default(), partners: Vec::new() })
+        Ok(Self { builder, layout, tracks_of_lane, origin, duration, totals: Totals::default() })
     }
 
     fn weight(&self, processor: usize) -> usize {
         let builder = &self.builder;
         let of_lane = |&lane: &u32| {
-            let states = self.tracks_of_lane[lane as usize].iter().map(|&track| builder.states.len(track));
+            let tracks = self.tracks_of_lane[lane as usize].iter();
+            let states = tracks.map(|&track| builder.states.len(track) + 2 * builder.whole_spans.len(track));
             let messages = builder.messages.iter().map(|spool| spool.len(lane));
-            states.chain(messages).sum::<usize>() + builder.events.len(lane)
+            states.chain(messages).sum::<usize>()
+                + builder.events.len(lane)
+                + builder.profiles.len(lane)
+                + builder.measures.len(lane)
         };
         self.layout.lanes_of[processor].iter().map(of_lane).sum()
     }
@@ -147,35 +155,66 @@ impl Finisher {
         Ok(Collected {
             processor,
             tracks: tracks
-                .map(|&track| Ok((builder.tracks[track as usize].sets_band, builder.states.take([track])?)))
+                .map(|&track| {
+                    let is_chosen = builder.tracks[track as usize].sets_band;
+                    Ok((is_chosen, builder.states.take([track])?, builder.whole_spans.take([track])?))
+                })
                 .collect::<io::Result<_>>()?,
             messages: [sent.take(lanes())?, received.take(lanes())?],
+            collectives: builder.collectives.take(lanes())?,
             events: builder.events.take(lanes())?,
             profile: builder.profiles.take(lanes())?,
+            measures: builder.measures.take(lanes())?,
         })
     }
 
-    fn setting(&self) -> Setting<'_> {
-        Setting { regions: &self.builder.regions, origin: self.origin, duration: self.duration, gap: self.builder.gap }
-    }
-
     fn rows(&self, collected: Collected) -> Rows {
-        let began = self.builder.lanes[self.layout.lanes_of[collected.processor][0] as usize].began;
-        let mut timeline = Timeline::replay(
-            collected.tracks.into_iter().map(|(chosen, events)| (chosen, events.unpack())).collect(),
-            began,
-            &self.setting(),
-        );
-        let [sent, received] = collected.messages.map(Taken::unpack);
-        let sent = rows::message_row(sent, &self.layout, self.origin, |lost| lost.note_as_lost(&mut timeline.repairs));
+        let (builder, origin) = (&self.builder, self.origin);
+        let own_lane = self.layout.lanes_of[collected.processor][0];
+        let lane = &builder.lanes[own_lane as usize];
+        let setting = Setting {
+            regions: &builder.regions,
+            duration: self.duration,
+            began: lane.began.filter(|&began| began >= origin).map(|began| began.saturating_sub(origin)),
+            gap: lane.gap.or(builder.gap),
+            is_gpu: lane.kind == Kind::Gpu,
+        };
+        let mut repairs = RepairLog::default();
+        let tracks = collected.tracks.into_iter().map(|(chosen, events, whole)| {
+            (chosen, Paired::of(events.unpack(), &whole.unpack(), (origin, self.duration), &mut repairs))
+        });
+        let mut timeline = Timeline::of(tracks.collect(), repairs, &setting);
+        if !builder.operations.list.is_empty() {
+            timeline.collectives = rows::collective_row(collected.collectives.unpack(), origin);
+        }
+
+        let [mut sent, mut received] = collected.messages.map(Taken::unpack);
+        let other_links = sent.extract_if(.., |arrow| arrow.is_other_link(own_lane, builder)).count() as u64;
+        received.retain(|arrow| !arrow.is_other_link(own_lane, builder));
+        let lost = |lost: &RawMessage| timeline.repairs.note(RepairKind::MessageWithoutProcessor, lost.line());
+        let sent = rows::message_row(sent, &self.layout, origin, lost);
         // A message from no processor is counted with that sender's strays.
-        let received = rows::message_row(received, &self.layout, self.origin, |_| {});
+        let received = rows::message_row(received, &self.layout, origin, |_| {});
         Rows {
             timeline,
             partners: rows::partners(self.layout.processors[collected.processor].cell, &sent, &self.layout),
             messages: [sent, received],
-            events: rows::event_row(collected.events.unpack(), self.origin),
+            other_links,
+            events: rows::event_row(collected.events.unpack(), origin),
             given_profile: collected.profile.unpack(),
+            measures: collected.measures.unpack(),
+        }
+    }
+
+    /// If `processor` stands for a GPU, gives it the bands of all its streams, whose rows follow its own.
+    fn unite_streams(&mut self, processor: usize, rows: &mut [Rows]) {
+        let (processors, lanes) = (&self.layout.processors[processor..], &self.builder.lanes);
+        let device = lanes[self.layout.lanes_of[processor][0] as usize].device;
+        if let (Kind::Gpu, Some(device), [own, later @ ..]) = (processors[0].kind(), device, rows) {
+            let others = processors[1..].iter().take_while(|other| other.kind() == Kind::Stream).count();
+            let active = own.timeline.unite(later[..others].iter().map(|rows| &rows.timeline), self.duration);
+            let name = lanes[device.0 as usize].name.clone();
+            self.totals.gpus.push(Gpu { name, processor: processor as u32, streams: others as u32 + 1, active });
         }
     }
 
@@ -188,17 +227,20 @@ impl Finisher {
             *interval = intervals[*interval as usize];
         }
         for entry in rows.given_profile.drain(..) {
-            timeline.totals[entry.band()] += entry.exclusive;
+            timeline.totals[entry.band()] = timeline.totals[entry.band()].saturating_add(entry.exclusive);
             timeline.profile.push(entry);
         }
         self.layout.processors[processor].totals = timeline.totals;
         self.builder.repairs.absorb(&timeline.repairs);
-        self.partners.append(&mut rows.partners);
-        self.counts.spans += timeline.spans.len() as u64;
-        self.counts.collectives += timeline.collectives.len() as u64;
-        self.counts.events += rows.events.len() as u64;
+        self.builder.other_links += rows.other_links;
+        self.totals.partners.append(&mut rows.partners);
+        self.totals.spans += timeline.spans.len() as u64;
+        self.totals.collectives += timeline.collectives.len() as u64;
+        let operations = timeline.collectives.iter().map(|call| u64::from(call.operation) + 1);
+        self.totals.operations = operations.fold(self.totals.operations, u64::max);
+        self.totals.events += rows.events.len() as u64;
         if let Some(last) = rows.messages[Direction::Sent as usize].last() {
-            self.counts.messages += Traffic { count: last.count_so_far.into(), bytes: last.bytes_so_far };
+            self.totals.messages += Traffic { count: last.count_so_far.into(), bytes: last.bytes_so_far };
         }
     }
 
@@ -208,8 +250,9 @@ impl Finisher {
         }
         let collected: Vec<_> = group.clone().map(|processor| self.collect(processor)).collect::<io::Result<_>>()?;
         let mut rows: Vec<_> = collected.into_par_iter().map(|collected| self.rows(collected)).collect();
-        for (processor, rows) in group.clone().zip(&mut rows) {
-            self.merge(processor, rows);
+        for (index, processor) in group.clone().enumerate() {
+            self.unite_streams(processor, &mut rows[index..]);
+            self.merge(processor, &mut rows[index]);
         }
         let first = group.start;
         let tables = [
@@ -217,6 +260,7 @@ impl Finisher {
             table(Checkpoint::TAG, first, &rows, |rows| &rows.timeline.checkpoints),
             table(Collective::TAG, first, &rows, |rows| &rows.timeline.collectives),
             table(ProfileEntry::TAG, first, &rows, |rows| &rows.timeline.profile),
+            table(MeasureEntry::TAG, first, &rows, |rows| &rows.measures),
             table(MessageEnd::TAG, first, &rows, |rows| &rows.messages[Direction::Sent as usize]),
             table(store::RECEIVED, first, &rows, |rows| &rows.messages[Direction::Received as usize]),
             table(Event::TAG, first, &rows, |rows| &rows.events),
@@ -227,8 +271,9 @@ impl Finisher {
     fn encode_counters(&mut self, group: Range<usize>) -> io::Result<Vec<EncodedChunk>> {
         let changes = group.clone().map(|series| self.builder.counters.take([series as u32]));
         let changes: Vec<_> = changes.collect::<io::Result<_>>()?;
+        let each = changes.into_par_iter().zip(&self.builder.series[group.clone()]);
         let rows: Vec<_> =
-            changes.into_par_iter().map(|changes| rows::counter_row(changes.unpack(), self.origin)).collect();
+            each.map(|(changes, series)| counter_row(changes.unpack(), series.counting, self.origin)).collect();
         Ok(encode_rows(CounterStep::TAG, group.start as u32, &rows.iter().map(Vec::as_slice).collect::<Vec<_>>()))
     }
 
@@ -236,62 +281,21 @@ impl Finisher {
     fn encode_strays(&mut self) -> io::Result<Vec<EncodedChunk>> {
         let lanes = (0..).zip(&self.layout.processor_of).filter(|(_, processor)| processor.is_none());
         let lanes: Vec<u32> = lanes.map(|(lane, _)| lane).collect();
-        for message in self.builder.messages[Direction::Sent as usize].take(lanes.iter().copied())?.unpack() {
-            message.note_as_lost(&mut self.builder.repairs);
-        }
-        for &track in lanes.iter().flat_map(|&lane| &self.tracks_of_lane[lane as usize]) {
-            let only_ends = self.builder.states.take([track])?.unpack();
-            let timeline = Timeline::replay(vec![(false, only_ends)], None, &self.setting());
-            self.builder.repairs.absorb(&timeline.repairs);
+        for &lane in &lanes {
+            for arrow in self.builder.messages[Direction::Sent as usize].take([lane])?.unpack() {
+                if arrow.is_other_link(lane, &self.builder) {
+                    self.builder.other_links += 1;
+                } else {
+                    self.builder.repairs.note(RepairKind::MessageWithoutProcessor, arrow.line());
+                }
+            }
+            for &track in &self.tracks_of_lane[lane as usize] {
+                let only_ends = self.builder.states.take([track])?.unpack();
+                Paired::of(only_ends, &[], (self.origin, self.duration), &mut self.builder.repairs);
+            }
         }
         let events = rows::event_row(self.builder.events.take(lanes)?.unpack(), self.origin);
-        self.counts.events += events.len() as u64;
+        self.totals.events += events.len() as u64;
         Ok(encode_rows(Event::TAG, self.layout.processors.len() as u32, &[&events]))
-    }
-
-    fn into_sections(self, user_grid: Option<GridShape>) -> io::Result<[EncodedChunk; 3]> {
-        let Self { builder, mut layout, counts, .. } = self;
-        let has_timeline = builder.first <= builder.last;
-        let longest = || layout.processors.iter().map(|processor| processor.totals.total()).max();
-        let duration = if has_timeline { self.duration } else { longest().unwrap_or(0) };
-        for processor in &mut layout.processors {
-            processor.totals[Band::Idle] += duration - processor.totals.total();
-        }
-        let hosts = layout.rank_hosts();
-        let topology = builder.topology.filter(|shape| shape.check_holds(hosts.len() as u32).is_ok());
-        let grid = match (user_grid, topology) {
-            (Some(shape), _) => Grid { shape, source: GridSource::User },
-            (None, Some(shape)) => Grid { shape, source: GridSource::Topology },
-            (None, None) => grid_inference::infer(&hosts, &self.partners),
-        };
-        let series = builder.series.iter().map(|&(lane, counter)| Series {
-            counter,
-            processor: layout.processor_of[lane.0 as usize],
-            owner: builder.lanes[lane.0 as usize].name.clone(),
-        });
-        let catalog = Catalog {
-            format: builder.format.to_owned(),
-            duration,
-            origin: self.origin,
-            has_timeline,
-            grid,
-            series: series.collect(),
-            regions: builder.region_names.into_list(),
-            intervals: builder.call_tree.intervals,
-            hosts: layout.hosts,
-            counters: builder.counter_names.into_list(),
-            spans: counts.spans,
-            events: counts.events,
-            collectives: counts.collectives,
-            messages: counts.messages,
-            has_message_sizes: builder.has_message_sizes,
-            other_links: builder.other_links,
-            repairs: builder.repairs.list(),
-        };
-        Ok([
-            EncodedChunk::section(store::PROCESSORS, bytemuck::cast_slice(&layout.processors).to_vec()),
-            EncodedChunk::section(store::NAMES, layout.names.into_bytes()),
-            EncodedChunk::section(store::CATALOG, serde_json::to_vec(&catalog)?),
-        ])
     }
 }

@@ -1,9 +1,12 @@
 //! Decides which lanes are processors, in what order, and which of them share a cell.
 
+use std::cmp::Reverse;
+
 use bytemuck::Zeroable;
+use foldhash::{HashMap, HashSet};
 
 use super::{Builder, Lane, Names};
-use crate::run::{Kind, Processor};
+use crate::run::{GridShape, Kind, Processor};
 
 pub(super) struct Layout {
     /// Their totals are still to be filled in.
@@ -14,20 +17,31 @@ pub(super) struct Layout {
     pub lanes_of: Vec<Vec<u32>>,
     /// For each lane, the processor that speaks for it.
     pub processor_of: Vec<Option<u32>>,
+    /// The trace's own grid, if the cells are in its order.
+    pub topology: Option<GridShape>,
 }
 
 impl Layout {
     /// `None` if no lane holds anything to show.
     pub fn of(builder: &Builder) -> Option<Self> {
         let lanes = &builder.lanes;
-        let process = |lane: u32| lanes[lane as usize].process.map_or(lane, |process| process.0);
+        let process = |lane: u32| builder.process_of(lane);
         let mut chosen = chosen_lanes(builder);
+        let topology = builder.topology.clone().filter(|shape| cells_fill(shape, &chosen, builder));
+        let spans = spans_of_streams(builder);
         chosen.sort_by_key(|&id| {
             let (lane, process) = (&lanes[id as usize], process(id));
-            (lane.rank.unwrap_or(u32::MAX), lanes[process as usize].kind, process, lane.kind)
+            let cell = lane.cell.filter(|_| topology.is_some());
+            // The busiest stream of a GPU comes first, and stands for it.
+            let stream = lane.device.map(|device| (device, Reverse(spans.get(&id))));
+            (cell, lane.rank.unwrap_or(u32::MAX), lanes[process as usize].kind, process, lane.kind, stream, lane.order)
         });
         // The threads of a lone process are what there is to compare, so each gets a cell.
-        let lone_process = process(*chosen.first()?) == process(*chosen.last()?);
+        let lone_process = process(*chosen.first()?) == process(*chosen.last()?) && builder.job_ranks < 2;
+        let share_device = |a: u32, b: u32| {
+            let device = |lane: u32| lanes[lane as usize].device.map(|device| (device, process(lane)));
+            device(a).is_some() && device(a) == device(b)
+        };
 
         let mut layout = Self {
             processors: Vec::with_capacity(chosen.len()),
@@ -35,10 +49,12 @@ impl Layout {
             hosts: Vec::new(),
             lanes_of: chosen.iter().map(|&lane| vec![lane]).collect(),
             processor_of: vec![None; lanes.len()],
+            topology,
         };
         let mut hosts = Names::default();
         let mut main_of_process = vec![None; lanes.len()];
-        for (cell, members) in (0..).zip(chosen.chunk_by(|&a, &b| !lone_process && process(a) == process(b))) {
+        let share_cell = |&a: &u32, &b: &u32| if lone_process { share_device(a, b) } else { process(a) == process(b) };
+        for (cell, members) in (0..).zip(chosen.chunk_by(share_cell)) {
             for (position, &id) in members.iter().enumerate() {
                 let processor = Some(layout.processors.len() as u32);
                 layout.processor_of[id as usize] = processor;
@@ -46,8 +62,18 @@ impl Layout {
                     main_of_process[process(id) as usize] = processor;
                 }
                 let lane = &lanes[id as usize];
-                let rank = lane.rank.filter(|_| !lone_process).unwrap_or(cell);
-                layout.add(lane, cell, rank, position == 0, &mut hosts);
+                let kind = match lane.kind {
+                    Kind::Main if position > 0 => Kind::Worker,
+                    Kind::Gpu
+                        if position > 0
+                            && lanes[members[position - 1] as usize].kind == Kind::Gpu
+                            && share_device(members[position - 1], id) =>
+                    {
+                        Kind::Stream
+                    }
+                    kind => kind,
+                };
+                layout.add(lane, cell, lane.rank.filter(|_| !lone_process).unwrap_or(cell), kind, &mut hosts);
             }
         }
         for lane in 0..lanes.len() as u32 {
@@ -61,8 +87,7 @@ impl Layout {
         Some(layout)
     }
 
-    fn add(&mut self, lane: &Lane, cell: u32, rank: u32, leads: bool, hosts: &mut Names) {
-        let kind = if lane.kind == Kind::Main && !leads { Kind::Worker } else { lane.kind };
+    fn add(&mut self, lane: &Lane, cell: u32, rank: u32, kind: Kind, hosts: &mut Names) {
         self.names.push_str(&lane.name);
         self.processors.push(Processor {
             name_end: self.names.len() as u64,
@@ -80,6 +105,28 @@ impl Layout {
     }
 }
 
+/// Whether the processes name no cells, or else one each and all of `shape`.
+fn cells_fill(shape: &GridShape, chosen: &[u32], builder: &Builder) -> bool {
+    let cell = |&lane: &u32| builder.lanes[lane as usize].cell;
+    if chosen.iter().all(|lane| cell(lane).is_none()) {
+        return true;
+    }
+    let placed: HashSet<_> = chosen.iter().map(|lane| (builder.process_of(*lane), cell(lane))).collect();
+    let processes: HashSet<_> = placed.iter().map(|placed| placed.0).collect();
+    let cells: HashSet<_> = placed.iter().filter_map(|placed| placed.1).filter(|&cell| cell < shape.cells()).collect();
+    [placed.len(), processes.len(), cells.len()] == [shape.cells() as usize; 3]
+}
+
+fn spans_of_streams(builder: &Builder) -> HashMap<u32, usize> {
+    let mut spans = HashMap::default();
+    for (index, track) in (0..).zip(&builder.tracks) {
+        if builder.lanes[track.lane.0 as usize].device.is_some() {
+            *spans.entry(track.lane.0).or_default() += builder.states.len(index) / 2 + builder.whole_spans.len(index);
+        }
+    }
+    spans
+}
+
 /// The lanes with spans or a profile. In a trace with neither, those with anything else.
 fn chosen_lanes(builder: &Builder) -> Vec<u32> {
     let all = || 0..builder.lanes.len() as u32;
@@ -89,8 +136,8 @@ fn chosen_lanes(builder: &Builder) -> Vec<u32> {
     }
     if !shows.contains(&true) {
         shows = all().map(|lane| builder.messages.iter().any(|spool| spool.len(lane) > 0)).collect();
-        for (lane, _) in &builder.series {
-            shows[lane.0 as usize] = true;
+        for series in &builder.series {
+            shows[series.lane.0 as usize] = true;
         }
         let executes = |lane: u32| builder.lanes[lane as usize].kind != Kind::Helper;
         if all().any(|lane| shows[lane as usize] && executes(lane)) {

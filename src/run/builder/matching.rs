@@ -46,6 +46,11 @@ impl Matcher {
         None
     }
 
+    /// The direction of the ends that wait with `key`.
+    pub fn waiting(&self, key: u64) -> Option<Direction> {
+        self.oldest.get(&key).map(|half| half.direction)
+    }
+
     pub fn unmatched(&self) -> impl Iterator<Item = &Half> {
         self.oldest.values().chain(self.later.values().flatten())
     }

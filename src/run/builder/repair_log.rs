@@ -1,36 +1,96 @@
-//! Counts repairs, on any thread and in any order.
+//! Counts repairs, on any thread and in any order, and knows the places in the input that they refer to.
 
 use std::collections::BTreeMap;
 
 use super::Line;
+use crate::run::text::shortened;
 use crate::run::{Repair, RepairKind};
 
-/// For each kind of repair, its count and its first line.
+/// What the places in a file count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbering {
+    /// Lines, from 1.
+    Lines,
+    /// Bytes after decompression, from 0.
+    Bytes,
+}
+
+impl Numbering {
+    /// A place in words, such as `line 29`.
+    pub fn name(self, place: Line) -> String {
+        format!("{} {place}", if self == Self::Lines { "line" } else { "byte" })
+    }
+}
+
+/// Numbers the places of all files of a run one after the other, so that one number names both file and place.
 #[derive(Default)]
-pub(super) struct RepairLog(BTreeMap<RepairKind, (u64, Line)>);
+pub(super) struct Places {
+    /// The first number of each file, its name and its numbering.
+    files: Vec<(Line, String, Numbering)>,
+    first: Line,
+    highest: Line,
+}
+
+impl Places {
+    pub fn begin_file(&mut self, name: &str, numbering: Numbering) {
+        self.highest += 1;
+        self.first = self.highest;
+        self.files.push((self.first, name.to_owned(), numbering));
+    }
+
+    #[inline(always)]
+    pub fn number(&mut self, line: Line) -> Line {
+        let number = self.first.saturating_add(line);
+        self.highest = self.highest.max(number);
+        number
+    }
+
+    fn name(&self, number: Line) -> String {
+        match self.files[..self.files.partition_point(|file| file.0 <= number)].last() {
+            None => Numbering::Lines.name(number),
+            Some((first, name, numbering)) if name.is_empty() => numbering.name(number - first),
+            Some((first, name, numbering)) => format!("{}, {}", shortened(name, 120), numbering.name(number - first)),
+        }
+    }
+}
+
+struct Tally {
+    count: u64,
+    first: Line,
+    detail: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct RepairLog(BTreeMap<RepairKind, Tally>);
 
 impl RepairLog {
     #[cold]
     pub fn note(&mut self, kind: RepairKind, line: Line) {
-        self.add(kind, (1, line));
+        self.add(kind, 1, line, None);
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        for (&kind, &tally) in &other.0 {
-            self.add(kind, tally);
+        for (&kind, tally) in &other.0 {
+            self.add(kind, tally.count, tally.first, None);
         }
     }
 
-    fn add(&mut self, kind: RepairKind, (count, line): (u64, Line)) {
-        let tally = self.0.entry(kind).or_insert((0, line));
-        *tally = (tally.0 + count, tally.1.min(line));
+    pub fn add(&mut self, kind: RepairKind, count: u64, first: Line, detail: Option<String>) {
+        let tally = self.0.entry(kind).or_insert(Tally { count: 0, first, detail });
+        tally.count += count;
+        tally.first = tally.first.min(first);
     }
 
-    /// The repairs in the order of their first lines.
-    pub fn list(&self) -> Vec<Repair> {
+    /// The repairs in the order of their first places.
+    pub fn list(&self, places: &Places) -> Vec<Repair> {
         let mut tallies: Vec<_> = self.0.iter().collect();
-        tallies.sort_by_key(|(_, tally)| tally.1);
-        let repair = |(&kind, &(count, line))| Repair { kind, count, first_at: format!("line {line}") };
+        tallies.sort_by_key(|(_, tally)| tally.first);
+        let repair = |(&kind, tally): (_, &Tally)| Repair {
+            kind,
+            count: tally.count,
+            first_at: places.name(tally.first),
+            detail: tally.detail.clone(),
+        };
         tallies.into_iter().map(repair).collect()
     }
 }

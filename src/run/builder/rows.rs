@@ -1,14 +1,13 @@
-//! Turns collected messages, counter changes and events into the rows of the store.
+//! Turns collected messages, collective calls and events into the rows of the store.
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 
 use super::layout::Layout;
-use super::repair_log::RepairLog;
-use super::{LaneId, Line};
+use super::{Builder, LaneId, Line};
 use crate::run::grid_inference::Pair;
-use crate::run::records::{CounterStep, MessageEnd};
-use crate::run::{Event, Nanos, RepairKind};
+use crate::run::records::MessageEnd;
+use crate::run::{Collective, Event, Nanos};
 
 /// Enough for every neighbour in four dimensions. It keeps all-to-all runs from costing ranks².
 const MOST_PARTNERS: usize = 96;
@@ -16,21 +15,33 @@ const MOST_PARTNERS: usize = 96;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct RawMessage {
-    time: Nanos,
-    peer_time: Nanos,
-    bytes: u64,
-    peer_lane: u32,
-    line: u32,
+    pub time: Nanos,
+    pub peer_time: Nanos,
+    /// One more than the size, or 0 if that is unknown.
+    size_code: u64,
+    /// 24 bits of the peer's lane, and 40 of line.
+    packed: u64,
 }
 
 impl RawMessage {
     pub fn new(time: Nanos, (peer, peer_time): (LaneId, Nanos), bytes: Option<u64>, line: Line) -> Self {
-        let line = u32::try_from(line).unwrap_or(u32::MAX);
-        Self { time, peer_time, bytes: bytes.unwrap_or(0), peer_lane: peer.0, line }
+        let size_code = bytes.map_or(0, |bytes| bytes.saturating_add(1));
+        Self { time, peer_time, size_code, packed: line << 24 | u64::from(peer.0) & 0xff_ffff }
     }
 
-    pub fn note_as_lost(&self, repairs: &mut RepairLog) {
-        repairs.note(RepairKind::MessageWithoutProcessor, self.line.into());
+    pub fn peer_lane(&self) -> u32 {
+        self.packed as u32 & 0xff_ffff
+    }
+
+    pub fn line(&self) -> Line {
+        self.packed >> 24
+    }
+
+    /// Whether this end, on `lane`, is of an arrow that [is no message](Builder::doubt_arrows_within_a_process).
+    pub fn is_other_link(&self, lane: u32, builder: &Builder) -> bool {
+        builder.doubts_inner_arrows
+            && self.size_code == 0
+            && builder.process_of(lane) == builder.process_of(self.peer_lane())
     }
 }
 
@@ -44,12 +55,12 @@ pub(super) fn message_row(
     messages.sort_by_key(|message| message.time);
     let (mut count_so_far, mut bytes_so_far) = (0_u32, 0_u64);
     let end = |message: RawMessage| {
-        let Some(peer) = layout.processor_of[message.peer_lane as usize] else {
+        let Some(peer) = layout.processor_of[message.peer_lane() as usize] else {
             lost(&message);
             return None;
         };
         count_so_far += 1;
-        bytes_so_far = bytes_so_far.saturating_add(message.bytes);
+        bytes_so_far = bytes_so_far.saturating_add(message.size_code.saturating_sub(1));
         let (time, peer_time) = (message.time - origin, message.peer_time - origin);
         Some(MessageEnd { time, peer_time, bytes_so_far, count_so_far, peer })
     };
@@ -72,29 +83,9 @@ pub(super) fn partners(cell: u32, sent: &[MessageEnd], layout: &Layout) -> Vec<P
     pairs
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct CounterChange {
-    pub time: Nanos,
-    pub value: f64,
-    pub relative: u64,
-}
-
-pub(super) fn counter_row(mut changes: Vec<CounterChange>, origin: Nanos) -> Vec<CounterStep> {
-    changes.sort_by_key(|change| change.time);
-    let mut steps: Vec<CounterStep> = Vec::new();
-    for change in changes {
-        let time = change.time - origin;
-        let before = steps.last().copied().unwrap_or_else(CounterStep::zeroed);
-        let mut value = if change.relative == 0 { change.value } else { before.value + change.value };
-        // Amounts that are added and taken away again leave rounding dust.
-        if change.relative != 0 && value.abs() < change.value.abs() * 1e-12 {
-            value = 0.0;
-        }
-        steps.pop_if(|last| last.time == time);
-        steps.push(CounterStep { time, value, integral: before.integral_at(time) });
-    }
-    steps
+pub(super) fn collective_row(mut calls: Vec<Collective>, origin: Nanos) -> Vec<Collective> {
+    calls.sort_by_key(|call| call.enter);
+    calls.into_iter().map(|call| Collective { enter: call.enter - origin, exit: call.exit - origin, ..call }).collect()
 }
 
 pub(super) fn event_row(mut events: Vec<Event>, origin: Nanos) -> Vec<Event> {

@@ -83,16 +83,44 @@ impl<T: Pod> Spool<T> {
         let mut parts = Vec::new();
         for row in rows {
             let Some((held, spilled)) = self.rows.get_mut(row as usize).map(std::mem::take) else { continue };
-            if let Some(file) = &mut self.file {
-                for part in spilled {
-                    let mut bytes = vec![0; part.bytes];
-                    file.seek(SeekFrom::Start(part.offset))?;
-                    file.read_exact(&mut bytes)?;
-                    parts.push(Packed::from_parts(bytes, part.count));
-                }
-            }
+            fetch(self.file.as_ref(), &spilled, &mut parts)?;
+            self.held -= held.count;
             parts.extend((held.count > 0).then_some(held));
         }
         Ok(Taken(parts))
     }
+
+    /// A copy of what `row` holds.
+    pub fn peek(&self, row: u32) -> io::Result<Vec<T>> {
+        let Some((held, spilled)) = self.rows.get(row as usize) else { return Ok(Vec::new()) };
+        let mut parts = Vec::new();
+        fetch(self.file.as_ref(), spilled, &mut parts)?;
+        parts.push(Packed::from_parts(held.bytes.clone(), held.count));
+        Ok(Taken(parts).unpack())
+    }
+
+    /// Lets `change` alter each item, given its row.
+    pub fn rewrite(&mut self, mut change: impl FnMut(usize, &mut T)) -> io::Result<()> {
+        let mut rewritten = Self::default();
+        for row in 0..self.rows.len() {
+            for mut item in self.take([row as u32])?.unpack() {
+                change(row, &mut item);
+                rewritten.push(row as u32, item);
+            }
+            rewritten.spill_if_large()?;
+        }
+        *self = rewritten;
+        Ok(())
+    }
+}
+
+fn fetch<T: Pod>(file: Option<&File>, spilled: &[Spilled], parts: &mut Vec<Packed<T>>) -> io::Result<()> {
+    let Some(mut file) = file else { return Ok(()) };
+    for part in spilled {
+        let mut bytes = vec![0; part.bytes];
+        file.seek(SeekFrom::Start(part.offset))?;
+        file.read_exact(&mut bytes)?;
+        parts.push(Packed::from_parts(bytes, part.count));
+    }
+    Ok(())
 }

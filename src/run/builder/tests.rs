@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::run::{BandTimes, Progress, Run, TimeRange, Traffic};
+use crate::run::{BandTimes, Direction, Kind, Progress, Run, TimeRange, Traffic};
 
 fn builder() -> Builder {
     Builder::new("test", BandRules::default())
@@ -135,7 +135,7 @@ fn threads_share_their_ranks_cell_and_its_counters() {
     let mut b = builder();
     for rank in [7, 3] {
         let process = b.add_lane(Lane::default());
-        let memory = b.add_series(process, "memory");
+        let memory = b.add_series(process, "memory", Counting::Level);
         b.count(memory, 2, 10.0, false);
         b.count(memory, 6, f64::from(rank), true);
         for kind in [Kind::Gpu, Kind::Main, Kind::Main] {
@@ -156,11 +156,13 @@ fn threads_share_their_ranks_cell_and_its_counters() {
 #[test]
 fn a_profile_lasts_as_long_as_its_slowest_processor() {
     let mut b = builder();
-    let path = ["main", "loop"].map(|name| b.region(name));
+    let [main, inner] = ["main", "loop"].map(|name| b.region(name));
+    let main = b.interval(None, main);
+    let inner = b.interval(Some(main), inner);
     for work in [30, 50] {
         let (lane, _) = lane(&mut b, "p");
-        b.profile(lane, &path, Band::Compute, 4, work);
-        b.profile(lane, &path, Band::Transfer, 0, 5);
+        b.profile(lane, inner, Band::Compute, 4, work);
+        b.profile(lane, inner, Band::Transfer, 0, 5);
     }
     let run = finish(b);
     assert!(!run.catalog().has_timeline);

@@ -88,6 +88,10 @@ impl StoreFile {
         self.chunks.iter().filter(known)
     }
 
+    pub fn has(&self, tag: [u8; 4]) -> bool {
+        self.tagged(tag).next().is_some()
+    }
+
     pub(super) fn verified(&self, chunk: &Chunk) -> Result<&[u8]> {
         let payload = &self.bytes[chunk.payload()];
         let intact = crc32fast::hash(payload) == chunk.header.payload_checksum;

@@ -16,6 +16,7 @@ pub(in crate::run) struct Bounds {
     pub processors: u32,
     pub regions: u32,
     pub intervals: u32,
+    pub measures: u32,
 }
 
 /// Something that a table can hold. Its size is a multiple of eight bytes.

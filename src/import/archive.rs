@@ -1,0 +1,102 @@
+//! The members of a tar archive. Nothing is unpacked by name, so no path in it can reach the disk.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tar::{EntryType, Header, PaxExtensions};
+
+const BLOCK: u64 = 512;
+const LONGEST_EXTENSION: u64 = 1 << 16;
+
+pub(super) fn is_archive(head: &[u8]) -> bool {
+    head.get(257..262) == Some(b"ustar") && head[..257].contains(&0)
+}
+
+/// A plain tar file. Checksums are not verified, as some versions of Cube write wrong ones.
+pub(super) struct Archive {
+    file: Arc<Mutex<File>>,
+    pub members: BTreeMap<String, Range<u64>>,
+    /// Where it breaks off, if it does.
+    pub cut_at: Option<u64>,
+}
+
+impl Archive {
+    pub fn index(file: File) -> io::Result<Self> {
+        let length = file.metadata()?.len();
+        let mut archive = Self { file: Arc::new(Mutex::new(file)), members: BTreeMap::new(), cut_at: None };
+        let (mut offset, mut long_name, mut long_size) = (0_u64, None, None);
+        while offset < length {
+            let block = archive.bytes(offset..length.min(offset + BLOCK))?;
+            if block.iter().all(|&byte| byte == 0) {
+                break;
+            }
+            let header = (block.len() as u64 == BLOCK).then(|| Header::from_byte_slice(&block));
+            let size = long_size.take().or_else(|| header?.entry_size().ok()).filter(|&size| size < 1 << 60);
+            let Some((header, size)) = header.zip(size) else {
+                archive.cut_at = Some(offset);
+                break;
+            };
+            let place = offset + BLOCK..offset + BLOCK + size;
+            let extension = place.start..length.min(place.start + size.min(LONGEST_EXTENSION));
+            match header.entry_type() {
+                EntryType::GNULongName => long_name = Some(archive.bytes(extension)?),
+                EntryType::XHeader => {
+                    for field in PaxExtensions::new(&archive.bytes(extension)?).map_while(Result::ok) {
+                        match field.key_bytes() {
+                            b"path" => long_name = Some(field.value_bytes().to_vec()),
+                            b"size" => long_size = field.value().ok().and_then(|size| size.parse().ok()),
+                            _ => {}
+                        }
+                    }
+                }
+                kind => {
+                    let name = tidy(&long_name.take().unwrap_or_else(|| header.path_bytes().into_owned()));
+                    let target = header.link_name_bytes().filter(|_| kind.is_hard_link());
+                    let linked = target.and_then(|target| archive.members.get(&tidy(&target)).cloned());
+                    archive.members.extend(linked.or(kind.is_file().then(|| place.clone())).map(|place| (name, place)));
+                }
+            }
+            archive.cut_at = (place.end > length).then_some(length);
+            offset = place.end.next_multiple_of(BLOCK);
+        }
+        Ok(archive)
+    }
+
+    fn bytes(&self, place: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader(place).read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    pub fn reader(&self, place: Range<u64>) -> impl Read + Send + use<> {
+        Member { file: Arc::clone(&self.file), place }
+    }
+}
+
+/// A path with no `./`, no doubled slashes and none at either end.
+fn tidy(path: &[u8]) -> String {
+    let path = String::from_utf8_lossy(path);
+    let parts = path.trim_end_matches('\0').split('/').filter(|part| !["", "."].contains(part));
+    parts.collect::<Vec<_>>().join("/")
+}
+
+struct Member {
+    file: Arc<Mutex<File>>,
+    place: Range<u64>,
+}
+
+impl Read for Member {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let wanted = self.place.end.saturating_sub(self.place.start).min(buffer.len() as u64) as usize;
+        if wanted == 0 {
+            return Ok(0);
+        }
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.place.start))?;
+        let count = file.read(&mut buffer[..wanted])?;
+        self.place.start += count as u64;
+        if count == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(count) }
+    }
+}

@@ -1,0 +1,124 @@
+//! Finds out by content what a file, a folder or an archive holds.
+
+use std::fs::File;
+use std::path::Path;
+
+use super::archive::is_archive;
+use super::folder::{Folder, Meter};
+use super::input::Input;
+use super::trace::{Trace, plain_name};
+use super::{FORMATS, Format, unreadable};
+use crate::run::text::shortened;
+use crate::run::{Error, Progress, Result};
+
+/// JAX writes `plugins/profile/DATE/HOST.trace.json.gz`, and an archive may add a folder or two.
+const DEEPEST: usize = 7;
+/// After so many folders, or files that are no trace, the user has not named a run.
+const MOST_LOOKED_AT: usize = 5000;
+/// A `.cubex` is an archive, and may come in one.
+const MOST_NESTED_ARCHIVES: usize = 2;
+
+fn format_of(head: &[u8]) -> Option<usize> {
+    FORMATS.iter().position(|format| (format.recognises)(head))
+}
+
+pub(super) fn discover(path: &Path, progress: &Progress) -> Result<(&'static Format, Trace)> {
+    if path.is_dir() {
+        return search(Folder::Disk(path.to_owned()), 0, progress);
+    }
+    let file = File::open(path)?;
+    let input = Meter::new(file.metadata()?.len(), progress).open("", file)?.text();
+    if is_archive(input.head()) {
+        return search(Folder::of_archive(input, Some(path))?, 1, progress);
+    }
+    let format = format_of(input.head()).ok_or_else(|| Error::Invalid(unreadable::why(&input)))?;
+    let folder = Folder::Disk(path.parent().unwrap_or(path).to_owned());
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok((&FORMATS[format], Trace::new(folder, vec![name], Some(input), progress)))
+}
+
+/// What the files at one depth of a folder are.
+#[derive(Default)]
+struct Level {
+    /// Each with the index of its format.
+    traces: Vec<(usize, String)>,
+    archives: Vec<String>,
+    /// Files that could not be opened, each with the reason.
+    faulty: Vec<Error>,
+}
+
+/// Takes the run that lies nearest to the top of `folder`.
+fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result<(&'static Format, Trace)> {
+    let meter = Meter::new(u64::MAX, progress);
+    let (mut inner, mut looked_at, mut advice) = (vec![String::new()], 0, None);
+    for _ in 0..DEEPEST {
+        let mut level = Level::default();
+        for within in std::mem::take(&mut inner) {
+            let listed = folder.list(&within);
+            let (files, folders) = if within.is_empty() { listed? } else { listed.unwrap_or_default() };
+            inner.extend(folders);
+            looked_at += 1;
+            for name in files {
+                match folder.open(&name, &meter).map(Input::text) {
+                    Err(Error::Cancelled) => return Err(Error::Cancelled),
+                    Err(error) => level.faulty.push(error),
+                    Ok(input) if is_archive(input.head()) => level.archives.push(name),
+                    Ok(input) => {
+                        match format_of(input.head()).filter(|&format| FORMATS[format].is_sure(input.head())) {
+                            Some(format) => level.traces.push((format, name)),
+                            None => {
+                                looked_at += 1;
+                                advice =
+                                    advice.or_else(|| unreadable::advice(&input).map(|why| format!("{name}: {why}")));
+                            }
+                        }
+                    }
+                }
+                if looked_at > MOST_LOOKED_AT && level.traces.is_empty() {
+                    return Err(Error::TooLarge { what: "files and folders that are no trace", limit: MOST_LOOKED_AT });
+                }
+            }
+        }
+        if let Some(format) = level.traces.iter().map(|&(format, _)| format).min() {
+            let names = level.traces.into_iter().filter(|found| found.0 == format).map(|(_, name)| name);
+            let names = one_run(&FORMATS[format], names.collect())?;
+            // It may be the file of a rank, which must not go missing in silence.
+            if let Some(error) = level.faulty.pop().filter(|_| FORMATS[format].has_a_file_per_process) {
+                return Err(error);
+            }
+            return Ok((&FORMATS[format], Trace::new(folder, names, None, progress)));
+        }
+        match &level.archives[..] {
+            [name] if archives_opened < MOST_NESTED_ARCHIVES => {
+                let archive = Folder::of_archive(folder.open(name, &meter)?, None);
+                let found = archive.and_then(|archive| search(archive, archives_opened + 1, progress));
+                return found.map_err(|error| Input::blame(name, error));
+            }
+            [_, _, ..] => return Err(several_runs(&level.archives)),
+            _ => advice = advice.or(level.faulty.first().map(Error::to_string)),
+        }
+    }
+    Err(Error::Invalid(match (advice, folder) {
+        (Some(advice), _) => advice,
+        (None, Folder::Archive(archive)) if archive.cut_at.is_some() => {
+            format!("the archive breaks off at byte {}, before any trace", archive.cut_at.unwrap_or_default())
+        }
+        (None, _) => format!("it holds no file of a known trace format. {}", unreadable::what_is_read()),
+    }))
+}
+
+/// Drops compressed copies of plain files, and checks that the rest can be one run.
+fn one_run(format: &Format, mut names: Vec<String>) -> Result<Vec<String>> {
+    let all: foldhash::HashSet<_> = names.iter().cloned().collect();
+    names.retain(|name| plain_name(name) == name || !all.contains(plain_name(name)));
+    if names.len() > 1 && !format.has_a_file_per_process {
+        return Err(several_runs(&names));
+    }
+    Ok(names)
+}
+
+pub(super) fn several_runs(names: &[String]) -> Error {
+    let some: Vec<_> = names.iter().take(4).map(|name| shortened(name, 80)).collect();
+    let more = if names.len() > some.len() { ", …" } else { "" };
+    Error::Invalid(format!("it holds {} runs ({}{more}); name one of them", names.len(), some.join(", ")))
+}

@@ -1,0 +1,109 @@
+//! Files by name, on disk or in an archive, with the progress of reading them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::archive::Archive;
+use super::input::{Input, explain};
+use crate::run::{Progress, Result};
+
+/// Reports how much of some files has been read.
+#[derive(Clone)]
+pub(super) struct Meter {
+    done: Arc<AtomicU64>,
+    total: u64,
+    pub progress: Progress,
+}
+
+impl Meter {
+    pub fn new(total: u64, progress: &Progress) -> Self {
+        Self { done: Arc::default(), total, progress: progress.clone() }
+    }
+
+    pub fn open(&self, name: &str, file: impl Read + Send + 'static) -> Result<Input> {
+        Input::new(name, Metered(file, self.clone()))
+    }
+}
+
+struct Metered<R>(R, Meter);
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(file, meter) = self;
+        let count = file.read(buffer)?;
+        let done = meter.done.fetch_add(count as u64, Ordering::Relaxed) + count as u64;
+        meter.progress.report("Reading", done, meter.total).map_err(io::Error::other)?;
+        Ok(count)
+    }
+}
+
+/// Names are relative paths with `/` between their parts.
+pub(super) enum Folder {
+    Disk(PathBuf),
+    Archive(Archive),
+}
+
+impl Folder {
+    /// The archive that `input` holds. If it is not simply the file at `path`, it is copied to a temporary one.
+    pub fn of_archive(mut input: Input, path: Option<&Path>) -> Result<Self> {
+        if let Some(path) = path.filter(|path| !input.is_compressed() && path.is_file()) {
+            return Ok(Self::Archive(Archive::index(File::open(path)?)?));
+        }
+        let mut copy = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile()?);
+        let length = io::copy(&mut input, &mut copy).map_err(explain)?;
+        let mut archive = Archive::index(copy.into_inner().map_err(io::Error::from)?)?;
+        archive.cut_at = archive.cut_at.or(input.is_cut_short().then_some(length));
+        Ok(Self::Archive(archive))
+    }
+
+    /// The size of the plain file `name`, if there is one.
+    pub fn size(&self, name: &str) -> Option<u64> {
+        match self {
+            Self::Disk(root) => {
+                root.join(name).metadata().ok().filter(std::fs::Metadata::is_file).map(|file| file.len())
+            }
+            Self::Archive(archive) => archive.members.get(name).map(|place| place.end - place.start),
+        }
+    }
+
+    pub fn open(&self, name: &str, meter: &Meter) -> Result<Input> {
+        let opened = || match self {
+            Self::Disk(root) => meter.open(name, File::open(root.join(name))?),
+            Self::Archive(archive) => {
+                meter.open(name, archive.reader(archive.members.get(name).cloned().unwrap_or(0..0)))
+            }
+        };
+        opened().map_err(|error| Input::blame(name, error))
+    }
+
+    /// The files and the folders in `inner`, which is empty or ends in `/`, as the folders do. Hidden ones are left out.
+    pub fn list(&self, inner: &str) -> Result<(Vec<String>, Vec<String>)> {
+        let mut names: Vec<String> = match self {
+            Self::Disk(root) => {
+                let entries = std::fs::read_dir(root.join(inner))?.filter_map(|entry| {
+                    let entry = entry.ok()?;
+                    let (name, kind) = (entry.file_name().into_string().ok()?, entry.path().metadata().ok()?);
+                    if kind.is_dir() { Some(name + "/") } else { kind.is_file().then_some(name) }
+                });
+                entries.collect()
+            }
+            Self::Archive(archive) => {
+                let inside = archive.members.range(inner.to_owned()..).map_while(|(name, _)| name.strip_prefix(inner));
+                inside.filter_map(|name| name.split_inclusive('/').next()).map(str::to_owned).collect()
+            }
+        };
+        names.retain(|name| !name.starts_with('.'));
+        names.sort_by_cached_key(|name| in_natural_order(name));
+        names.dedup();
+        Ok(names.into_iter().map(|name| format!("{inner}{name}")).partition(|name| !name.ends_with('/')))
+    }
+}
+
+/// A key that puts `rank2` before `rank10`.
+fn in_natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    parts.map(|part| (if part[0].is_ascii_digit() { part.len() } else { 0 }, part.to_vec())).collect()
+}

@@ -1,0 +1,13 @@
+//! Not read yet.
+
+use super::Format;
+
+pub(super) const FORMAT: Format = Format {
+    name: "picl",
+    about: "picl",
+    recognises: |_| false,
+    recognises_in_folder: None,
+    has_a_file_per_process: false,
+    takes_time_unit: false,
+    read: |_, _| Ok(()),
+};

@@ -1,0 +1,30 @@
+//! What the tests of all readers share.
+
+use crate::analysis::Summary;
+use crate::run::{BandRules, Progress, RepairKind, Result, Run};
+
+/// Reads a folder of `files` or, if there is only one, that file.
+pub(super) fn read_files<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> Result<Run> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name.as_ref());
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+    let path = if let [(name, _)] = files { folder.path().join(name.as_ref()) } else { folder.path().to_owned() };
+    let progress = Progress::default();
+    super::read(&path, BandRules::default(), None, &progress)?.into_run(None, &progress)
+}
+
+pub(super) fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Run> {
+    read_files(&[("trace", bytes)])
+}
+
+pub(super) fn summary(run: &Run) -> Summary {
+    Summary::of(run, run.whole()).unwrap()
+}
+
+/// Each kind of repair with its count and first place.
+pub(super) fn repairs(run: &Run) -> Vec<(RepairKind, u64, &str)> {
+    run.catalog().repairs.iter().map(|repair| (repair.kind, repair.count, repair.first_at.as_str())).collect()
+}

@@ -1,0 +1,88 @@
+//! What a reader is given: the files that were recognised as its format, and those beside them.
+
+use super::folder::{Folder, Meter};
+use super::input::Input;
+use crate::run::builder::{Builder, Numbering};
+use crate::run::time::TimeUnit;
+use crate::run::{Progress, Result};
+
+const COMPRESSED_ENDINGS: [&str; 3] = [".gz", ".zst", ".zstd"];
+
+pub(super) struct Trace {
+    folder: Folder,
+    /// There is at least one, and only one unless the format has a file for each process.
+    names: Vec<String>,
+    /// The file that the user named, which may be a pipe and so is opened only once.
+    opened: Option<Input>,
+    meter: Meter,
+    /// The unit that the user says the times are in.
+    pub unit: Option<TimeUnit>,
+}
+
+impl Trace {
+    pub fn new(folder: Folder, names: Vec<String>, opened: Option<Input>, progress: &Progress) -> Self {
+        let meter = Meter::new(names.iter().filter_map(|name| folder.size(name)).sum(), progress);
+        Self { folder, names, opened, meter, unit: None }
+    }
+
+    /// The paths of the recognised files, in natural order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Where the archive that holds the files breaks off, if it does.
+    pub fn cut_at(&self) -> Option<u64> {
+        let Folder::Archive(archive) = &self.folder else { return None };
+        archive.cut_at
+    }
+
+    /// Opens one of [`Trace::names`] as text, and tells `builder` that places are now its lines.
+    pub fn open(&mut self, index: usize, builder: &mut Builder) -> Result<Input> {
+        let input = self.opened.take().map_or_else(|| self.folder.open(&self.names[index], &self.meter), Ok)?;
+        builder.begin_file(&input.name, Numbering::Lines);
+        Ok(if input.name.is_empty() { input } else { input.text() })
+    }
+
+    /// Lets `read` have each recognised file, and names that file in its errors.
+    pub fn read_each(
+        &mut self,
+        builder: &mut Builder,
+        mut read: impl FnMut(Input, &mut Builder) -> Result<()>,
+    ) -> Result<()> {
+        for index in 0..self.names.len() {
+            let input = self.open(index, builder)?;
+            let name = input.name.clone();
+            read(input, builder).map_err(|error| Input::blame(&name, error))?;
+        }
+        Ok(())
+    }
+
+    /// The name of the first recognised file without its folder, its `extension` and that of compression.
+    pub fn stem(&self, extension: &str) -> &str {
+        let name = plain_name(self.names[0].rsplit('/').next().unwrap_or_default());
+        let (stem, own) = name.rsplit_once('.').unwrap_or((name, ""));
+        if own.eq_ignore_ascii_case(extension) { stem } else { name }
+    }
+
+    fn find_beside(&self, name: &str) -> Option<(String, u64)> {
+        let folder = self.names[0].rfind('/').map_or("", |slash| &self.names[0][..=slash]);
+        let mut paths = [""].into_iter().chain(COMPRESSED_ENDINGS).map(|ending| format!("{folder}{name}{ending}"));
+        paths.find_map(|path| self.folder.size(&path).map(|size| (path, size)))
+    }
+
+    /// The bytes of the file at the relative path `name` from the first one, compressed or not, if there is one.
+    pub fn beside(&self, name: &str) -> Result<Option<Input>> {
+        self.find_beside(name).map(|(path, _)| self.folder.open(&path, &self.meter)).transpose()
+    }
+
+    /// Lets progress count the files of these `names` beside the first one, which hold the bulk of the trace.
+    pub fn expect(&mut self, names: impl Iterator<Item = String>) {
+        let total = names.filter_map(|name| self.find_beside(&name)).map(|(_, size)| size).sum();
+        self.meter = Meter::new(total, &self.meter.progress);
+    }
+}
+
+/// `name` without the ending that compression gave it.
+pub(super) fn plain_name(name: &str) -> &str {
+    COMPRESSED_ENDINGS.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}

@@ -1,0 +1,49 @@
+//! For runs with no timeline: time, calls and further measures by interval and lane.
+
+use super::{Builder, LaneId, RegionId};
+use crate::run::{Band, Measure, MeasureEntry, Nanos, ProfileEntry};
+
+/// A node of the call tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntervalId(u32);
+
+/// One of a profile's further measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MeasureId(u32);
+
+impl Builder {
+    /// The interval of `region` when it is called from `parent`.
+    pub fn interval(&mut self, parent: Option<IntervalId>, region: RegionId) -> IntervalId {
+        let interval = self.call_tree.child(parent.map(|parent| parent.0), region.0);
+        if interval as usize == self.interval_bands.len() {
+            let inherited = parent.map_or(Band::Compute, |parent| self.band_of(parent));
+            self.interval_bands.push(self.regions[region.0 as usize].band.unwrap_or(inherited));
+        }
+        IntervalId(interval)
+    }
+
+    /// The band of the region of `interval`, or else that of its caller.
+    pub fn band_of(&self, interval: IntervalId) -> Band {
+        self.interval_bands[interval.0 as usize]
+    }
+
+    /// `lane` spent `exclusive` in `band`, over `calls` of `interval` and without its callees. Repeats add up.
+    #[inline]
+    pub fn profile(&mut self, lane: LaneId, interval: IntervalId, band: Band, calls: u64, exclusive: Nanos) {
+        self.profiles.push(lane.0, ProfileEntry { exclusive, calls, interval: interval.0, band: band as u32 });
+    }
+
+    /// Adds a measure that can be summed over intervals and processors, such as bytes sent.
+    pub fn add_measure(&mut self, name: &str, unit: &str) -> MeasureId {
+        self.measure_names.push(Measure { name: name.to_owned(), unit: unit.to_owned() });
+        MeasureId(self.measure_names.len() as u32 - 1)
+    }
+
+    /// Adds to the `measure` of `lane` in `interval` without its callees. It is 0 unless given.
+    #[inline]
+    pub fn measure(&mut self, lane: LaneId, interval: IntervalId, measure: MeasureId, value: f64) {
+        if value != 0.0 && value.is_finite() {
+            self.measures.push(lane.0, MeasureEntry { value, interval: interval.0, measure: measure.0 });
+        }
+    }
+}

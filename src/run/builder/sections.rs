@@ -1,0 +1,81 @@
+//! The parts of a store that describe the run as a whole.
+
+use super::Builder;
+use super::layout::Layout;
+use crate::run::grid_inference::{self, Pair};
+use crate::run::store::{self, EncodedChunk};
+use crate::run::{Band, Catalog, Gpu, Grid, GridShape, GridSource, Nanos, Result, Series, Traffic, limits};
+
+/// What is summed up while the processors are written.
+#[derive(Default)]
+pub(super) struct Totals {
+    pub spans: u64,
+    pub events: u64,
+    pub collectives: u64,
+    pub operations: u64,
+    pub messages: Traffic,
+    pub partners: Vec<Pair>,
+    pub gpus: Vec<Gpu>,
+}
+
+pub(super) fn sections(
+    builder: Builder,
+    mut layout: Layout,
+    totals: Totals,
+    (origin, duration): (Nanos, Nanos),
+    user_grid: Option<GridShape>,
+) -> Result<[EncodedChunk; 4]> {
+    let has_timeline = builder.first <= builder.last;
+    let longest = || layout.processors.iter().map(|processor| processor.totals.total()).max();
+    let duration = if has_timeline { duration } else { longest().unwrap_or(0).max(0) };
+    if duration > limits::DURATION {
+        return Err(limits::TOO_LONG);
+    }
+    for processor in &mut layout.processors {
+        let rest = duration.saturating_sub(processor.totals.total());
+        processor.totals[Band::Idle] = processor.totals[Band::Idle].saturating_add(rest);
+    }
+    let hosts = layout.rank_hosts();
+    let topology = layout.topology.filter(|shape| shape.check_holds(hosts.len() as u32).is_ok());
+    let grid = match (user_grid, topology) {
+        (Some(shape), _) => Grid { shape, source: GridSource::User },
+        (None, Some(shape)) => Grid { shape, source: GridSource::Topology },
+        (None, None) => grid_inference::infer(&hosts, &totals.partners),
+    };
+    let series = builder.series.iter().map(|series| Series {
+        counter: series.counter,
+        processor: layout.processor_of[series.lane.0 as usize],
+        owner: builder.lanes[series.lane.0 as usize].name.clone(),
+    });
+    let catalog = Catalog {
+        format: builder.format.to_owned(),
+        duration,
+        origin,
+        has_timeline,
+        grid,
+        job_ranks: Some(builder.job_ranks).filter(|&ranks| ranks as usize > hosts.len()),
+        series: series.collect(),
+        regions: builder.region_names.into_list(),
+        sources: builder.sources,
+        intervals: builder.call_tree.intervals,
+        hosts: layout.hosts,
+        gpus: totals.gpus,
+        counters: builder.counter_names.into_list(),
+        measures: builder.measure_names,
+        communicators: builder.operations.communicators,
+        spans: totals.spans,
+        events: totals.events,
+        collectives: totals.collectives,
+        operations: totals.operations,
+        messages: totals.messages,
+        has_message_sizes: builder.has_message_sizes,
+        other_links: builder.other_links,
+        repairs: builder.repairs.list(&builder.places),
+    };
+    Ok([
+        EncodedChunk::section(store::PROCESSORS, bytemuck::cast_slice(&layout.processors).to_vec()),
+        EncodedChunk::section(store::NAMES, layout.names.into_bytes()),
+        EncodedChunk::section(store::OPERATIONS, bytemuck::cast_slice(&builder.operations.list).to_vec()),
+        EncodedChunk::section(store::CATALOG, serde_json::to_vec(&catalog).map_err(std::io::Error::from)?),
+    ])
+}
