@@ -25,8 +25,19 @@ impl Efficiency {
         }
         let class = |kind: Kind| kind.max(Kind::Worker);
         let leading = run.processors().iter().map(|processor| class(processor.kind())).min();
+        Self::among(run, bands, |kind| Some(class(kind)) == leading)
+    }
+
+    /// The same for the GPUs of a run that has CPU threads too.
+    pub fn of_gpus(run: &Run, bands: &[BandTimes]) -> Option<Self> {
+        let has = |wanted: fn(Kind) -> bool| run.processors().iter().any(|processor| wanted(processor.kind()));
+        let has_both = !run.is_counters_only() && has(|kind| kind == Kind::Gpu) && has(|kind| kind < Kind::Gpu);
+        has_both.then(|| Self::among(run, bands, |kind| kind == Kind::Gpu))
+    }
+
+    fn among(run: &Run, bands: &[BandTimes], counts: impl Fn(Kind) -> bool) -> Self {
         let each = bands.iter().zip(run.processors());
-        Self::over(each.filter(|(_, processor)| Some(class(processor.kind())) == leading).map(|(bands, _)| bands))
+        Self::over(each.filter(|(_, processor)| counts(processor.kind())).map(|(bands, _)| bands))
     }
 
     /// Each figure with its name for people.

@@ -47,6 +47,8 @@ pub enum Metric {
     Bytes(Direction),
     /// The mean of the counter with this name.
     Counter(String),
+    /// The sum of the measure with this name, in a profile.
+    Measure(String),
     /// The number of the processor's rank.
     Rank,
 }
@@ -66,14 +68,16 @@ impl Metric {
             Self::Band(band) => !run.is_counters_only() && run.processors().iter().any(|p| p.totals[*band] > 0),
             Self::Messages(_) => catalog.messages.count > 0,
             Self::Bytes(_) => catalog.has_message_sizes,
-            Self::Counter(_) | Self::Rank => true,
+            Self::Counter(_) | Self::Measure(_) | Self::Rank => true,
         };
         let mut on_processors = vec![false; catalog.counters.len()];
         for series in &catalog.series {
             on_processors[series.counter as usize] |= series.processor.is_some();
         }
         let counters = catalog.counters.iter().zip(on_processors).filter(|&(_, shown)| shown);
-        Self::built_in().filter(has_data).chain(counters.map(|(name, _)| Self::Counter(name.clone()))).collect()
+        let counters = counters.map(|(name, _)| Self::Counter(name.clone()));
+        let measures = catalog.measures.iter().map(|measure| Self::Measure(measure.name.clone()));
+        Self::built_in().filter(has_data).chain(counters).chain(measures).collect()
     }
 
     /// What its numbers count.
@@ -81,14 +85,14 @@ impl Metric {
         match self {
             Self::Work | Self::Band(_) => Unit::Share,
             Self::Bytes(_) => Unit::Bytes,
-            Self::Messages(_) | Self::Counter(_) | Self::Rank => Unit::Plain,
+            Self::Messages(_) | Self::Counter(_) | Self::Measure(_) | Self::Rank => Unit::Plain,
         }
     }
 
     /// Its name on an axis or in a menu.
     pub fn title(&self) -> String {
         match self {
-            Self::Counter(name) => shortened(name, 32),
+            Self::Counter(name) | Self::Measure(name) => shortened(name, 32),
             other => other.to_string().replace('-', " "),
         }
     }
@@ -103,6 +107,7 @@ impl fmt::Display for Metric {
             Self::Messages(direction) => write!(f, "messages-{}", way(*direction)),
             Self::Bytes(direction) => write!(f, "bytes-{}", way(*direction)),
             Self::Counter(name) => write!(f, "counter:{name}"),
+            Self::Measure(name) => write!(f, "measure:{name}"),
             Self::Rank => f.write_str("rank"),
         }
     }
@@ -113,10 +118,11 @@ impl FromStr for Metric {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let counter = text.strip_prefix("counter:").map(|name| Self::Counter(name.to_owned()));
+        let measure = text.strip_prefix("measure:").map(|name| Self::Measure(name.to_owned()));
         let wanted = text.trim().to_lowercase().replace([' ', '_'], "-");
-        counter.or_else(|| Self::built_in().find(|metric| metric.to_string() == wanted)).ok_or_else(|| {
+        counter.or(measure).or_else(|| Self::built_in().find(|metric| metric.to_string() == wanted)).ok_or_else(|| {
             let known: Vec<_> = Self::built_in().map(|metric| metric.to_string()).collect();
-            format!("{text:?} is not a metric: choose {} or counter:NAME", known.join(", "))
+            format!("{text:?} is not a metric: choose {}, counter:NAME or measure:NAME", known.join(", "))
         })
     }
 }
@@ -156,8 +162,18 @@ impl<'a> Sample<'a> {
             Metric::Messages(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.count as f64)),
             Metric::Bytes(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.bytes as f64)),
             Metric::Counter(name) => self.counter_means(name),
+            Metric::Measure(name) => self.measure_sums(name),
             Metric::Rank => Ok(run.processors().iter().map(|processor| processor.rank.into()).collect()),
         }
+    }
+
+    fn measure_sums(&self, name: &str) -> Result<Vec<f64>> {
+        let measure = self.run.catalog().measures.iter().position(|known| known.name == name);
+        let measure = measure.ok_or_else(|| Error::Invalid(format!("the run has no measure {name:?}")))?;
+        per_processor(self.run, |processor| {
+            let own = self.run.measures(processor)?.filter(|entry| entry.measure as usize == measure);
+            Ok(drawable(own.fold(0.0, |sum, entry| sum + entry.value)))
+        })
     }
 
     fn counter_means(&self, name: &str) -> Result<Vec<f64>> {
@@ -170,7 +186,11 @@ impl<'a> Sample<'a> {
                 means[processor as usize] += self.run.counter_mean(index, self.window)?;
             }
         }
-        // Sums of values near the largest float have no place on any scale.
-        Ok(means.into_iter().map(|mean| if mean.abs() < 1e300 { mean } else { 0.0 }).collect())
+        Ok(means.into_iter().map(drawable).collect())
     }
+}
+
+/// Sums of values near the largest float have no place on any scale.
+fn drawable(sum: f64) -> f64 {
+    if sum.abs() < 1e300 { sum } else { 0.0 }
 }

@@ -1,6 +1,7 @@
 //! What follows from a run: metrics over a window, efficiency, outliers and the summary.
 
 mod efficiency;
+mod gpus;
 mod metric;
 mod outliers;
 mod overview;
@@ -8,6 +9,7 @@ mod regions;
 mod summary;
 
 pub use efficiency::Efficiency;
+pub use gpus::GpuTime;
 pub use metric::{Metric, Sample, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;

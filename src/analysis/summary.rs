@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Efficiency, RegionTime, Sample, region_times};
+use super::{Efficiency, GpuTime, RegionTime, Sample, region_times};
 use crate::run::time::seconds;
 use crate::run::{Band, Direction, GridSource, Repair, Result, Run, TimeRange, Traffic};
 
@@ -32,6 +32,8 @@ pub struct Summary {
     pub processors: u32,
     /// The number of ranks, which is lower if they have threads.
     pub ranks: u32,
+    /// The number of ranks in the job, if the trace holds only some of them.
+    pub job_ranks: Option<u32>,
     /// The spans that begin in the window or last into it.
     pub spans: u64,
     /// The sizes of the grid's axes.
@@ -44,14 +46,24 @@ pub struct Summary {
     pub other_links: u64,
     /// Calls of collective operations, summed over processors.
     pub collectives: u64,
+    /// The operations that those calls make up in the whole run, once matched across ranks.
+    pub collective_operations: u64,
+    /// The groups of ranks that they were called on, if the trace says.
+    pub communicators: usize,
     /// Instants with a name.
     pub events: u64,
     /// The names of the counters.
     pub counters: Vec<String>,
+    /// What a profile has beside time and calls, summed over processors.
+    pub measures: BTreeMap<String, f64>,
     /// The time in each band, summed over processors. Counters alone do not tell it.
     pub bands_s: BTreeMap<Band, Option<f64>>,
     /// How well the processors were used.
     pub efficiency: Efficiency,
+    /// The same for the GPUs, in a run that has CPU threads too.
+    pub gpu_efficiency: Option<Efficiency>,
+    /// How each GPU spent its time.
+    pub gpus: Vec<GpuTime>,
     /// Calls and time by region, longest first.
     pub regions: Vec<RegionTime>,
     /// What was wrong with the trace.
@@ -76,6 +88,7 @@ impl Summary {
             to_s: seconds(window.to),
             processors: run.processor_ids().end,
             ranks: run.ranks(),
+            job_ranks: catalog.job_ranks,
             spans: if catalog.has_timeline { regions.iter().map(|region| region.calls).sum() } else { 0 },
             grid: run.grid().sizes().to_vec(),
             grid_source: catalog.grid.source,
@@ -85,14 +98,28 @@ impl Summary {
             },
             other_links: catalog.other_links,
             collectives,
+            collective_operations: catalog.operations,
+            communicators: catalog.communicators.len(),
             events,
             counters: catalog.counters.clone(),
+            measures: measure_sums(run)?,
             bands_s: Band::ALL.map(band_time).into(),
             efficiency: Efficiency::of(run, &sample.bands),
+            gpu_efficiency: Efficiency::of_gpus(run, &sample.bands),
+            gpus: GpuTime::of(run, window)?,
             regions,
             repairs: catalog.repairs.clone(),
         })
     }
+}
+
+fn measure_sums(run: &Run) -> Result<BTreeMap<String, f64>> {
+    let measures = &run.catalog().measures;
+    let mut sums = vec![0.0; measures.len()];
+    for processor in run.processor_ids().filter(|_| !measures.is_empty()) {
+        run.measures(processor)?.for_each(|entry| sums[entry.measure as usize] += entry.value);
+    }
+    Ok(measures.iter().map(|measure| measure.name.clone()).zip(sums).collect())
 }
 
 /// The messages, collective calls and events in `window`.

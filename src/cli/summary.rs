@@ -10,7 +10,7 @@ use crate::run::text::{counted, grouped, percent, prefixed, shortened, significa
 use crate::run::time::{exact, rounded};
 use crate::run::{Run, TimeRange};
 
-const MOST_REGIONS: usize = 15;
+const MOST_ROWS: usize = 15;
 
 /// Prints what a run is and how efficient it was.
 #[derive(clap::Args)]
@@ -39,30 +39,47 @@ impl Summary {
         if self.json {
             return terminal::print_json(&summary);
         }
-        terminal::print([facts(&run, &summary, window), bands(&summary), regions(&summary)].concat())
+        terminal::print([facts(&run, &summary, window), bands(&summary), gpus(&summary), regions(&summary)].concat())
     }
 }
 
 fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<String> {
-    let ranks = (summary.ranks != summary.processors).then(|| format!(" in {}", counted(summary.ranks.into(), "rank")));
+    let ranks = (summary.ranks != summary.processors).then(|| counted(summary.ranks.into(), "rank"));
+    let ranks = run.share_of_job().or(ranks).map(|ranks| format!(" in {ranks}"));
     let bytes =
         summary.messages.bytes.filter(|&bytes| bytes > 0).map(|bytes| format!(", {}", prefixed(bytes as f64, "B")));
-    let counters: Vec<_> = summary.counters.iter().take(12).map(|name| shortened(name, 32)).collect();
-    let known =
-        summary.efficiency.named().into_iter().filter_map(|(name, value)| Some(format!("{name} {}", percent(value?))));
+    let if_any = |count: u64, text: String| if count > 0 { text } else { String::new() };
+    let on =
+        (summary.communicators > 0).then(|| format!(" on {}", counted(summary.communicators as u64, "communicator")));
+    let operations =
+        format!("; {}{} in the run", counted(summary.collective_operations, "operation"), on.unwrap_or_default());
+    let has_timeline = run.catalog().has_timeline;
     let rows = [
-        ("Format", summary.format.clone()),
+        ("Format", summary.format.clone() + if has_timeline { "" } else { " (a profile, with no timeline)" }),
         ("Duration", exact(run.catalog().duration)),
         ("Range", if window == run.whole() { String::new() } else { window.to_string() }),
         ("Processors", grouped(summary.processors.into()) + &ranks.unwrap_or_default()),
         ("Grid", format!("{} ({})", run.grid(), summary.grid_source.explanation())),
-        ("Spans", grouped(summary.spans)),
-        ("Messages", grouped(summary.messages.count) + &bytes.unwrap_or_default()),
-        ("Other links", if summary.other_links > 0 { grouped(summary.other_links) } else { String::new() }),
-        ("Counters", counters.join(", ") + if counters.len() < summary.counters.len() { ", …" } else { "" }),
-        ("Efficiency", known.collect::<Vec<_>>().join(", ")),
+        ("Spans", if_any(has_timeline.into(), grouped(summary.spans))),
+        ("Messages", if_any(has_timeline.into(), grouped(summary.messages.count) + &bytes.unwrap_or_default())),
+        ("Collectives", if_any(summary.collectives, counted(summary.collectives, "call") + &operations)),
+        ("Other links", if_any(summary.other_links, grouped(summary.other_links))),
+        ("Counters", first_names(summary.counters.iter())),
+        ("Measures", first_names(summary.measures.keys())),
+        ("Efficiency", efficiency(&summary.efficiency)),
+        ("  of GPUs", summary.gpu_efficiency.as_ref().map(efficiency).unwrap_or_default()),
     ];
     rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name:<12}{value}")).collect()
+}
+
+fn first_names<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
+    let first: Vec<_> = names.by_ref().take(12).map(|name| shortened(name, 32)).collect();
+    first.join(", ") + if names.next().is_some() { ", …" } else { "" }
+}
+
+fn efficiency(figures: &analysis::Efficiency) -> String {
+    let known = figures.named().into_iter().filter_map(|(name, value)| Some(format!("{name} {}", percent(value?))));
+    known.collect::<Vec<_>>().join(", ")
 }
 
 /// Sums over processors can be far longer than any one run.
@@ -70,8 +87,9 @@ fn summed(seconds: f64) -> String {
     if seconds < 1.0 { rounded((seconds * 1e9).round() as i64) } else { format!("{} s", significant(seconds, 4)) }
 }
 
-fn table(header: String, rows: impl Iterator<Item = String>) -> Vec<String> {
-    let rows: Vec<_> = rows.collect();
+fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
+    let mut rows: Vec<_> = all.by_ref().take(MOST_ROWS).collect();
+    rows.extend(Some(all.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more, which --json lists")));
     if rows.is_empty() { rows } else { [vec![String::new(), header], rows].concat() }
 }
 
@@ -85,10 +103,21 @@ fn bands(summary: &analysis::Summary) -> Vec<String> {
     table(line("Band", "Time", "Share"), rows)
 }
 
+fn gpus(summary: &analysis::Summary) -> Vec<String> {
+    let line = |name: &str, [compute, communication, idle]: [String; 3]| {
+        format!("{name:<34}{compute:>10}{communication:>16}{idle:>12}")
+    };
+    let rows = summary
+        .gpus
+        .iter()
+        .map(|gpu| line(&shortened(&format!("rank {}, {}", gpu.rank, gpu.name), 32), gpu.shares().map(percent)));
+    table(line("GPU, from first to last work", ["Compute", "Communication", "Idle"].map(String::from)), rows)
+}
+
 fn regions(summary: &analysis::Summary) -> Vec<String> {
     let line =
         |name: &str, calls: &str, with: &str, without: &str| format!("{name:<34}{calls:>14}{with:>12}{without:>12}");
-    let rows = summary.regions.iter().take(MOST_REGIONS).map(|region| {
+    let rows = summary.regions.iter().map(|region| {
         line(
             &shortened(&region.name, 32),
             &grouped(region.calls),
@@ -96,7 +125,5 @@ fn regions(summary: &analysis::Summary) -> Vec<String> {
             &summed(region.exclusive_s),
         )
     });
-    let rest = summary.regions.len().saturating_sub(MOST_REGIONS);
-    let more = (rest > 0).then(|| format!("and {rest} more, which --json lists"));
-    table(line("Region", "Calls", "Inclusive", "Exclusive"), rows.chain(more))
+    table(line("Region", "Calls", "Inclusive", "Exclusive"), rows)
 }

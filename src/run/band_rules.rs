@@ -22,8 +22,8 @@ impl BandRules {
     /// The band of the first rule that matches `name`. What the trace `states` comes after the user's rules.
     pub fn band_of(&self, name: &str, states: Option<Band>) -> Option<Band> {
         let name = name.trim().to_lowercase();
-        // TAU and demangled C++ add the arguments.
-        let bare = name.split_once('(').map_or(&*name, |(bare, _)| bare.trim_end());
+        // TAU and demangled C++ add the arguments, and Fortran an underscore.
+        let bare = name.split_once('(').map_or(&*name, |(bare, _)| bare).trim_end_matches([' ', '_']);
         let first = |rules: &[(Band, WildMatch)]| {
             let matches = |pattern: &WildMatch| pattern.matches(bare) || bare != name && pattern.matches(&name);
             rules.iter().find(|(_, pattern)| matches(pattern)).map(|&(band, _)| band)

@@ -53,6 +53,13 @@ impl GridShape {
         (0..self.0.len()).map(move |axis| self.coordinate(cell, axis))
     }
 
+    /// The cell with these coordinates, if there is one.
+    pub fn cell_at(&self, coordinates: &[u32]) -> Option<u32> {
+        let mut axes = self.0.iter().zip(coordinates);
+        let cell = axes.try_fold(0, |cell, (&size, &at)| (at < size).then(|| cell * size + at));
+        cell.filter(|_| coordinates.len() == self.0.len())
+    }
+
     /// The cell before or after `cell` along `axis`, unless the grid ends there.
     pub fn neighbour(&self, cell: u32, axis: usize, step: i32) -> Option<u32> {
         let moved = self.coordinate(cell, axis).checked_add_signed(step)?;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::records::{Checkpoint, CounterStep, MessageEnd};
 use super::store::{self, Bounds, Record, StoreFile, Table};
+use super::text::{counted, grouped};
 use super::{
     BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, MeasureEntry, Nanos, Operation,
     Processor, ProfileEntry, Result, Span, TimeRange, Traffic,
@@ -128,6 +129,11 @@ impl Run {
     /// The number of ranks.
     pub fn ranks(&self) -> u32 {
         self.processors().last().map_or(0, |last| last.cell + 1)
+    }
+
+    /// Such as `2 of 128 ranks`, if the run holds only some of its job's.
+    pub fn share_of_job(&self) -> Option<String> {
+        Some(format!("{} of {}", grouped(self.ranks().into()), counted(self.catalog.job_ranks?.into(), "rank")))
     }
 
     /// What the trace calls `processor`.

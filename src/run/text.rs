@@ -91,6 +91,14 @@ pub fn shortened(name: &str, most: usize) -> String {
     }
 }
 
+/// The number in a name such as `MPI Rank 3`, `P#3` or `trace_rank-3.json`.
+pub fn rank_in(name: &str) -> Option<u32> {
+    let name = name.to_lowercase();
+    let after =
+        name.rsplit_once("rank").or_else(|| name.split_once("p#"))?.1.trim_start_matches([' ', '-', '_', '=', '.']);
+    after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -65,7 +65,7 @@ impl Subject {
                 scale.high = scale.high.min(1.0);
                 scale
             }
-            Metric::Counter(_) => Scale::around(low, high, 0.0),
+            Metric::Counter(_) | Metric::Measure(_) => Scale::around(low, high, 0.0),
             Metric::Messages(_) | Metric::Bytes(_) | Metric::Rank => Scale::around(low, high, 1.0),
         }
     }
@@ -84,7 +84,7 @@ fn telling_order(run: &Run, metrics: &[Metric]) -> Result<Vec<Metric>> {
         let (class, strength) = match metric {
             Metric::Band(Band::Compute) => (0, 0.0),
             Metric::Band(_) if varies => (1, high - low),
-            Metric::Counter(name) if varies => {
+            Metric::Counter(name) | Metric::Measure(name) if varies => {
                 values.sort_by(f64::total_cmp);
                 values.dedup();
                 // SimGrid records what a resource could do and what of that is used.

@@ -18,7 +18,7 @@ use crate::run::grid_inference::Pair;
 use crate::run::records::{Checkpoint, CounterStep, MessageEnd};
 use crate::run::store::{self, EncodedChunk, Record, StoreWriter, encode_rows};
 use crate::run::{
-    Collective, Direction, Error, Event, Gpu, GridShape, Kind, MeasureEntry, Nanos, ProfileEntry, Progress, RepairKind,
+    Collective, Direction, Event, Gpu, GridShape, Kind, MeasureEntry, Nanos, ProfileEntry, Progress, RepairKind,
     Result, Run, Span, Traffic, limits,
 };
 
@@ -112,9 +112,7 @@ fn groups(rows: usize, weight: impl Fn(usize) -> usize, joins_previous: impl Fn(
 impl Finisher {
     fn new(mut builder: Builder) -> Result<Self> {
         let Some(layout) = Layout::of(&builder) else {
-            let first_fault = builder.repairs.list(&builder.places).first().map(|repair| format!(" ({repair})"));
-            let nothing = "it holds no spans, messages or counters".to_owned();
-            return Err(Error::Invalid(nothing + &first_fault.unwrap_or_default()));
+            return Err(builder.refusal("it holds no events to show: no spans, messages or counters"));
         };
         for half in builder.matcher.unmatched() {
             let kind = match half.direction {

@@ -58,10 +58,11 @@ impl Layout {
             for (position, &id) in members.iter().enumerate() {
                 let processor = Some(layout.processors.len() as u32);
                 layout.processor_of[id as usize] = processor;
-                if position == 0 && !lone_process {
-                    main_of_process[process(id) as usize] = processor;
-                }
                 let lane = &lanes[id as usize];
+                // The workers of a lone process are equals, and none of them speaks for it.
+                if !lone_process || lane.kind == Kind::Main {
+                    main_of_process[process(id) as usize].get_or_insert(layout.processors.len() as u32);
+                }
                 let kind = match lane.kind {
                     Kind::Main if position > 0 => Kind::Worker,
                     Kind::Gpu

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::matching::Half;
 use super::rows::RawMessage;
-use super::{Builder, LaneId, Line, RegionId};
+use super::{Builder, LaneId, Line, RegionId, Whereabouts};
 use crate::run::{Collective, Communicator, Direction, Nanos, Operation, TimeRange};
 
 /// A group of ranks that make collective calls together.
@@ -65,10 +65,10 @@ impl Builder {
         key: u64,
         (lane, time): (LaneId, Nanos),
         bytes: Option<u64>,
-        line: Line,
+        place: impl Whereabouts,
     ) {
         self.see(time);
-        let line = self.places.number(line);
+        let line = place.in_run(self).0;
         let half = Half { time, bytes: bytes.unwrap_or(0), line, lane, direction, is_sized: bytes.is_some() };
         if let Some(other) = self.matcher.offer(key, half) {
             let (send, receive) = if direction == Direction::Sent { (half, other) } else { (other, half) };

@@ -42,7 +42,7 @@ use self::pairing::{StateEvent, WholeSpan};
 pub use self::profiles::{IntervalId, MeasureId};
 use self::regions::Region;
 pub use self::regions::RegionId;
-pub use self::repair_log::Numbering;
+pub use self::repair_log::{Numbering, Place, Whereabouts};
 use self::repair_log::{Places, RepairLog};
 use self::rows::RawMessage;
 use self::spans::KeyedEnd;
@@ -120,6 +120,18 @@ impl Builder {
     /// Says that the places given from now on are in the file `name`, which is empty if there is only one.
     pub fn begin_file(&mut self, name: &str, numbering: Numbering) {
         self.places.begin_file(name, numbering);
+    }
+
+    /// `line` of the present file, for a record that is handed over later.
+    #[inline]
+    pub fn place(&mut self, line: Line) -> Place {
+        Place(self.places.number(line))
+    }
+
+    /// An error that gives `reason`, and the first fault that may have led to it.
+    pub fn refusal(&self, reason: &str) -> Error {
+        let first_fault = self.repairs.list(&self.places).first().map(|repair| format!(" ({repair})"));
+        Error::Invalid(reason.to_owned() + &first_fault.unwrap_or_default())
     }
 
     /// Notes that the run was under way at `time`.

@@ -14,6 +14,8 @@ pub(super) struct Region {
     pub band: Option<Band>,
     pub is_collective: bool,
     pub communicates: bool,
+    /// Whether its name says that it is computation, as in a trace that marks all of it.
+    pub names_work: bool,
 }
 
 impl Builder {
@@ -26,9 +28,10 @@ impl Builder {
     pub fn region_in(&mut self, name: &str, band: Option<Band>) -> RegionId {
         let index = self.region_names.index_of(name);
         if index as usize == self.regions.len() {
-            let band = self.rules.band_of(name, band);
+            let (is_stated, band) = (band.is_some(), self.rules.band_of(name, band));
+            let names_work = band == Some(Band::Compute) && !is_stated;
             let communicates = matches!(band, Some(Band::Wait | Band::Transfer)) || is_mpi_call(name);
-            self.regions.push(Region { band, is_collective: is_collective(name), communicates });
+            self.regions.push(Region { band, is_collective: is_collective(name), communicates, names_work });
         }
         RegionId(index)
     }

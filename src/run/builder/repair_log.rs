@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Line;
+use super::{Builder, Line};
 use crate::run::text::shortened;
 use crate::run::{Repair, RepairKind};
 
@@ -13,6 +13,32 @@ pub enum Numbering {
     Lines,
     /// Bytes after decompression, from 0.
     Bytes,
+    /// Nothing: a fault concerns the whole file.
+    Whole,
+}
+
+/// A place in any file of the input, which stays valid when the next file begins.
+#[derive(Clone, Copy, Debug)]
+pub struct Place(pub(super) Line);
+
+/// A [`Line`] of the present file, or a [`Place`].
+pub trait Whereabouts {
+    /// It as a place of the run that `builder` collects.
+    fn in_run(self, builder: &mut Builder) -> Place;
+}
+
+impl Whereabouts for Line {
+    #[inline(always)]
+    fn in_run(self, builder: &mut Builder) -> Place {
+        builder.place(self)
+    }
+}
+
+impl Whereabouts for Place {
+    #[inline(always)]
+    fn in_run(self, _: &mut Builder) -> Place {
+        self
+    }
 }
 
 impl Numbering {
@@ -48,6 +74,7 @@ impl Places {
     fn name(&self, number: Line) -> String {
         match self.files[..self.files.partition_point(|file| file.0 <= number)].last() {
             None => Numbering::Lines.name(number),
+            Some((_, name, Numbering::Whole)) => shortened(name, 120),
             Some((first, name, numbering)) if name.is_empty() => numbering.name(number - first),
             Some((first, name, numbering)) => format!("{}, {}", shortened(name, 120), numbering.name(number - first)),
         }

@@ -154,7 +154,7 @@ fn claim_to_band(visits: &[Visit], setting: &Setting<'_>) -> (usize, usize) {
 /// A trace of communication calls alone leaves the computation between them unnamed.
 fn inferred_gap(visits: &[Visit], setting: &Setting<'_>) -> Band {
     let regions = || visits.iter().map(|visit| &setting.regions[visit.region as usize]);
-    let names_work = regions().any(|region| region.band == Some(Band::Compute));
+    let names_work = regions().any(|region| region.names_work);
     if !names_work && regions().any(|region| region.communicates) { Band::Compute } else { Band::Idle }
 }
 

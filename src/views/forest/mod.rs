@@ -93,7 +93,8 @@ fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
         });
     let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
     let processors = counted(run.processors().len() as u64, "processor");
-    format!("{processors}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.moment.window)
+    let part = run.share_of_job().map(|ranks| format!(" in {ranks}")).unwrap_or_default();
+    format!("{processors}{part}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.moment.window)
 }
 
 impl ViewKind for Forest {

@@ -1,0 +1,244 @@
+//! Applies parsed records to the builder, in file order.
+
+use foldhash::HashMap;
+
+use super::collectives::{Collectives, is_communication_kernel};
+use super::document::Parsed;
+use super::event::{Action, Event, Record};
+use super::json::{self, Scanner};
+use super::ranks;
+use super::threads::{Threads, name_of};
+use crate::run::builder::{Builder, Counting, Lane, LaneId, Line, Numbering, Place, RegionId};
+use crate::run::text::whole_number;
+use crate::run::{Band, Direction, Nanos, RepairKind, Result, TimeRange};
+
+/// What the slices of one name and category are.
+#[derive(Clone, Copy)]
+struct Meaning {
+    region: RegionId,
+    is_on_gpu: bool,
+    is_collective: bool,
+    /// It covers the work of a stream, or marks a wait, and is none itself.
+    is_aside: bool,
+    /// It is the tracer's own, such as a slice for the whole run.
+    is_bookkeeping: bool,
+}
+
+/// What all files of a run share.
+#[derive(Default)]
+pub(super) struct Job {
+    writers: Vec<Threads>,
+    /// PyTorch writes a file for each rank and cycle of profiling. By rank, or else by the worker's name.
+    writer_indexes: HashMap<String, usize>,
+    meanings: HashMap<u64, Meaning>,
+    collectives: Collectives,
+    flow_steps: Vec<(u64, LaneId, Nanos, Place)>,
+    has_pytorch_slices: bool,
+}
+
+impl Job {
+    pub fn finish(mut self, builder: &mut Builder) -> Result<()> {
+        // A flow with no end of its own ends at its last step.
+        self.flow_steps.sort_by_key(|step| std::cmp::Reverse(step.2));
+        for (key, lane, time, place) in self.flow_steps {
+            if builder.awaits_receive(key) {
+                builder.message_end(Direction::Received, key, (lane, time), None, place);
+            }
+        }
+        self.writers.iter_mut().for_each(|writer| writer.is_pytorch = self.has_pytorch_slices);
+        ranks::assign(&self.writers, builder);
+        self.collectives.flush(builder);
+        builder.relieve()
+    }
+
+    #[inline(always)]
+    fn meaning(&mut self, hash: u64, text: &[u8], line: Line, builder: &mut Builder) -> Meaning {
+        self.meanings.get(&hash).copied().unwrap_or_else(|| self.learn(hash, text, line, builder))
+    }
+
+    #[cold]
+    fn learn(&mut self, hash: u64, text: &[u8], line: Line, builder: &mut Builder) -> Meaning {
+        let event = Event::again(text);
+        let (name, category) = (name_of(event.name, line, builder), event.category.to_ascii_lowercase());
+        let (band, is_on_gpu) = match &category[..] {
+            b"kernel" if is_communication_kernel(&name) => (Some(Band::Wait), true),
+            b"kernel" => (Some(Band::Compute), true),
+            b"gpu_memcpy" | b"gpu_memset" | b"memcpy" | b"memset" => (Some(Band::Transfer), true),
+            b"cuda_sync" => (Some(Band::Idle), true),
+            b"gpu_user_annotation" => (None, true),
+            b"overhead" => (Some(Band::System), false),
+            _ => (None, false),
+        };
+        // Only PyTorch's own slices tell that its categories mean what they do there.
+        let is_pytorch = json::member(event.args, "correlation").or(json::member(event.args, "stream")).is_some();
+        let is_on_gpu = is_on_gpu && (is_pytorch || self.has_pytorch_slices || category.starts_with(b"gpu_"));
+        let is_whole_run = category == b"trace" && name.starts_with("PyTorch Profiler");
+        self.has_pytorch_slices |= is_whole_run || matches!(&category[..], b"cpu_op" | b"cuda_runtime");
+        let meaning = Meaning {
+            region: builder.region_in(&name, band),
+            is_on_gpu,
+            is_collective: band == Some(Band::Wait) || name.starts_with("gloo:"),
+            is_aside: matches!(&category[..], b"cuda_sync" | b"gpu_user_annotation"),
+            is_bookkeeping: is_whole_run || name.starts_with("Total ") && json::member(event.args, "avg ms").is_some(),
+        };
+        *self.meanings.entry(hash).or_insert(meaning)
+    }
+}
+
+pub(super) struct Replay<'a> {
+    job: &'a mut Job,
+    builder: &'a mut Builder,
+    threads: Threads,
+    numbering: Numbering,
+    /// The place at which the present block begins.
+    start: Line,
+    /// Where `threads` belongs among the job's, from the first event on.
+    writer: Option<usize>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(file: &str, numbering: Numbering, job: &'a mut Job, builder: &'a mut Builder) -> Self {
+        let mut threads = Threads::default();
+        file.rsplit('/').next().unwrap_or_default().clone_into(&mut threads.file);
+        Self { job, builder, threads, numbering, start: (numbering == Numbering::Lines).into(), writer: None }
+    }
+
+    pub fn apply(&mut self, text: &[u8], parsed: &Parsed) -> Result<()> {
+        let counts_lines = self.numbering == Numbering::Lines;
+        for record in &parsed.records {
+            let line = self.start + Line::from(if counts_lines { record.line } else { record.offset });
+            let text = &text[record.offset as usize..];
+            match record.action {
+                Action::Setting => self.set(text),
+                Action::Fault(kind) => self.builder.repair(kind, line),
+                _ => self.act(record, text, line),
+            }
+        }
+        self.start += if counts_lines { parsed.lines.into() } else { parsed.length as Line };
+        self.builder.relieve()
+    }
+
+    pub fn finish(self, fault: Option<RepairKind>) {
+        if let Some(kind) =
+            fault.or((self.writer.is_none() && !self.threads.file.is_empty()).then_some(RepairKind::EmptyFile))
+        {
+            self.builder.repair(kind, self.start.saturating_sub(1).max(1));
+        }
+        if let Some(index) = self.writer {
+            self.job.writers[index] = self.threads;
+        }
+    }
+
+    #[cold]
+    fn set(&mut self, text: &[u8]) {
+        let mut scanner = Scanner::new(text);
+        let (Ok(key), Ok(value)) = (scanner.key(), scanner.value()) else { return };
+        let count = |key| u32::try_from(whole_number(json::member(value, key)?)?).ok();
+        match key {
+            b"distributedInfo" => {
+                self.threads.rank = count("rank");
+                self.builder.set_job_ranks(count("world_size").unwrap_or(0));
+            }
+            b"baseTimeNanoseconds" => self.threads.time_base = whole_number(value).unwrap_or(0).cast_signed(),
+            b"host_name" => self.threads.host = Some(crate::run::text::shortened(&String::from_utf8_lossy(value), 200)),
+            _ => {}
+        }
+    }
+
+    /// Goes on with the threads of an earlier file of the same writer, if there is one.
+    #[cold]
+    fn find_writer(&mut self) {
+        let Job { writers, writer_indexes, .. } = &mut *self.job;
+        let worker = self.threads.file.split_once(".pt.trace.json").and_then(|(stem, _)| stem.rsplit_once('.'));
+        let worker = worker.filter(|(_, stamp)| stamp.len() >= 10).map(|(worker, _)| format!("worker {worker}"));
+        let key = self.threads.rank.map(|rank| rank.to_string()).or(worker);
+        let index = key.map_or(writers.len(), |key| *writer_indexes.entry(key).or_insert(writers.len()));
+        match writers.get_mut(index) {
+            Some(earlier) => self.threads = std::mem::take(earlier),
+            None => writers.push(Threads::default()),
+        }
+        self.writer = Some(index);
+    }
+
+    #[inline(always)]
+    fn act(&mut self, record: &Record, text: &[u8], line: Line) {
+        if self.writer.is_none() {
+            self.find_writer();
+        }
+        let Self { job, builder, threads, .. } = self;
+        let Record { action, time, value, key, .. } = *record;
+        match action {
+            Action::Slice | Action::EndlessSlice | Action::Begin => self.slice(record, text, line),
+            Action::End => {
+                let track = threads.get(record.thread, text, builder).track;
+                builder.leave(track, time, line);
+            }
+            Action::FlowStart | Action::FlowEnd => {
+                let direction = if action == Action::FlowStart { Direction::Sent } else { Direction::Received };
+                let lane = threads.get(record.thread, text, builder).lane;
+                builder.message_end(direction, key, (lane, time), value.checked_sub(1), line);
+            }
+            Action::FlowStep => {
+                job.flow_steps.push((key, threads.get(record.thread, text, builder).lane, time, builder.place(line)));
+            }
+            Action::OtherLink => builder.count_other_link(),
+            Action::AsyncBegin | Action::AsyncEnd => {
+                let (region, thread) =
+                    (job.meaning(record.name, text, line, builder).region, threads.get(record.thread, text, builder));
+                thread.has_slices |= action == Action::AsyncBegin;
+                let track = (action == Action::AsyncBegin).then(|| thread.aside(builder));
+                // Each process of a job counts its ids for itself.
+                builder.keyed_end(key.wrapping_add(self.writer.unwrap_or(0) as u64), track, time, region, line);
+            }
+            Action::Instant | Action::GlobalInstant => {
+                let lane = match action {
+                    Action::Instant => threads.get(record.thread, text, builder).lane,
+                    _ => *threads.global_lane.get_or_insert_with(|| builder.add_lane(Lane::default())),
+                };
+                let name = job.meaning(record.name, text, line, builder).region;
+                builder.event(lane, time, name);
+            }
+            Action::Counter => self.count(record, text, line),
+            _ => threads.describe(record.thread, text, line, builder),
+        }
+    }
+
+    #[inline(always)]
+    fn slice(&mut self, record: &Record, text: &[u8], line: Line) {
+        let Self { job, builder, threads, .. } = self;
+        let meaning = job.meaning(record.name, text, line, builder);
+        let (start, end) = (record.time, (record.action == Action::Slice).then_some(record.value.cast_signed()));
+        if meaning.is_bookkeeping && record.action != Action::Begin {
+            return [start].into_iter().chain(end).for_each(|time| builder.see(time));
+        }
+        let thread = threads.get(record.thread, text, builder);
+        thread.has_slices = true;
+        thread.runs_kernels |= meaning.is_on_gpu;
+        if record.action == Action::Begin {
+            return builder.enter(thread.track, start, meaning.region, line);
+        }
+        let track = if meaning.is_aside { thread.aside(builder) } else { thread.track };
+        builder.span(track, start, end, meaning.region, line);
+        if meaning.is_collective {
+            let (event, time) = (Event::again(text), TimeRange::new(start, end.unwrap_or(start)));
+            job.collectives.add(thread.lane, time, meaning.region, (event.name, event.args), builder.place(line));
+        }
+    }
+
+    fn count(&mut self, record: &Record, text: &[u8], line: Line) {
+        let Self { builder, threads, .. } = self;
+        let series = threads.series.get(&record.name).copied().unwrap_or_else(|| {
+            let (event, mut keys) = (Event::again(text), Vec::new());
+            json::each_member(event.args, |key, _| keys.push(key));
+            let key = keys
+                .get(record.key as usize)
+                .copied()
+                .filter(|&key| key != event.name && (key != b"value" || keys.len() > 1));
+            let parts = [event.name, event.id].into_iter().chain(key).filter(|part| !part.is_empty());
+            let name = parts.map(|part| name_of(part, line, builder)).collect::<Vec<_>>().join(" ");
+            let lane = threads.get(record.thread, text, builder).lane;
+            *threads.series.entry(record.name).or_insert(builder.add_series(lane, &name, Counting::Level))
+        });
+        builder.count(series, record.time, f64::from_bits(record.value), false);
+    }
+}

@@ -1,0 +1,87 @@
+//! OTF2, as Score-P, EZTrace and APEX write it: an anchor file, global definitions, and for each
+//! location a file of events and one of corrections to their numbers and times.
+
+mod communicators;
+mod definitions;
+mod events;
+mod lanes;
+mod local;
+mod metrics;
+mod records;
+mod regions;
+#[cfg(test)]
+mod tests;
+mod traffic;
+
+use self::definitions::Definitions;
+use self::events::Replay;
+use self::local::Local;
+use self::records::{Fields, Stream};
+use super::input::Input;
+use super::{Format, Trace};
+use crate::run::builder::{Builder, Numbering};
+use crate::run::{Error, RepairKind, Result};
+
+pub(super) const FORMAT: Format = Format {
+    name: "otf2",
+    about: "OTF2",
+    recognises: |head| matches!(head, [3, 0x42 | 0x23, b'O', b'T', b'F', b'2', 0, ..]),
+    recognises_in_folder: None,
+    has_a_file_per_process: false,
+    takes_time_unit: false,
+    read,
+};
+
+/// The library allows 256 KiB to 16 MiB.
+const CHUNK_BYTES: std::ops::RangeInclusive<u64> = 64..=64 << 20;
+
+struct Anchor {
+    event_chunk: usize,
+    definition_chunk: usize,
+}
+
+impl Anchor {
+    fn parse(bytes: &[u8]) -> Result<Self> {
+        let mut fields = Fields::new(bytes.get(12..).unwrap_or_default(), bytes.get(1) == Some(&records::BIG_ENDIAN));
+        let (sizes, substrate, compression) = ([fields.fixed(), fields.fixed()], fields.byte(), fields.byte());
+        let [event_chunk, definition_chunk] = sizes.map(|size| size.filter(|size| CHUNK_BYTES.contains(size)));
+        let refusal = match (event_chunk.zip(definition_chunk), substrate, compression) {
+            (_, Some(2), _) => "its files are SION containers; record with SCOREP_TRACING_USE_SION=false",
+            (Some((events, definitions)), Some(_), Some(_)) => {
+                return Ok(Self { event_chunk: events as usize, definition_chunk: definitions as usize });
+            }
+            _ => "the OTF2 anchor file is damaged or cut short at byte 12, where the sizes of chunks are",
+        };
+        Err(Error::Invalid(refusal.to_owned()))
+    }
+}
+
+fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
+    let input = trace.open(0, builder)?;
+    let anchor = Anchor::parse(input.head()).map_err(|error| Input::blame(&input.name, error))?;
+    let stem = trace.stem("otf2").to_owned();
+    let global = trace.beside(&format!("{stem}.def"))?.ok_or_else(|| {
+        Error::Invalid(format!("{stem}.def is not beside the anchor file; an OTF2 trace is its whole folder"))
+    })?;
+    let definitions = Definitions::read(Stream::definitions(global, anchor.definition_chunk), builder)?;
+    let processes = lanes::add(&definitions, builder)?;
+
+    let file_of = |location: u64, ending: &str| format!("{stem}/{location}.{ending}");
+    trace.expect(processes.all.iter().flat_map(|process| &process.locations).map(|(id, _)| file_of(*id, "evt")));
+    let mut replay = Replay::new(&definitions, &processes);
+    for (index, process) in (0..).zip(&processes.all) {
+        for &(location, lane) in &process.locations {
+            let local = trace.beside(&file_of(location, "def"))?;
+            let local = local.map(|input| Local::read(Stream::definitions(input, anchor.definition_chunk), builder));
+            let local = local.transpose()?.unwrap_or_default();
+            if let Some(input) = trace.beside(&file_of(location, "evt"))? {
+                replay.read_location(Stream::events(input, anchor.event_chunk), &local, (index, lane), builder)?;
+            } else if definitions.locations[&location].has_events {
+                builder.begin_file(&file_of(location, "evt"), Numbering::Whole);
+                builder.repair(RepairKind::MissingFile, 0);
+            }
+        }
+        replay.end_process(builder)?;
+    }
+    Ok(())
+}
