@@ -95,7 +95,7 @@ fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
 
 fn bands(summary: &analysis::Summary) -> Vec<String> {
     let total: f64 = summary.bands_s.values().flatten().sum();
-    let line = |band: &str, time: &str, share: &str| format!("{band:<12}{time:>12}{share:>10}");
+    let line = |band: &str, time: &str, share: &str| format!("{band:<12}{time:>12} {share:>11}");
     let rows = summary.bands_s.iter().filter_map(|(band, time)| {
         let time = time.filter(|&time| time > 0.0)?;
         Some(line(band.name(), &summed(time), &percent(time / total)))

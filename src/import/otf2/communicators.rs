@@ -45,8 +45,9 @@ impl<'a> Communicators<'a> {
             let communicator = definitions.communicators.get(&id)?;
             let peers_in = |id: u32| {
                 let global = definitions.groups.get(&id).filter(|group| group.has_global_ranks);
-                let world = global.and_then(|group| definitions.worlds.get(&group.paradigm));
-                members(definitions, processes, world.copied().unwrap_or(id))
+                let world = global.map(|group| definitions.world(group.paradigm).iter());
+                let world = world.map(|world| world.map(|location| processes.of_location.get(location).copied()));
+                world.map_or_else(|| members(definitions, processes, id), Iterator::collect)
             };
             let first_side = || members(definitions, processes, communicator.group).into_iter().flatten().collect();
             let resolved = Resolved {

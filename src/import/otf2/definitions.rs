@@ -75,8 +75,8 @@ pub(super) struct Definitions {
     pub locations: BTreeMap<u64, Location>,
     pub regions: HashMap<u32, Region>,
     pub groups: HashMap<u32, Group>,
-    /// For each paradigm, the group that lists its locations by rank.
-    pub worlds: HashMap<u8, u32>,
+    /// For each paradigm, its locations by rank. EZTrace gives this group the number of another.
+    worlds: HashMap<u8, Vec<u64>>,
     pub metric_members: HashMap<u32, MetricMember>,
     pub metric_classes: HashMap<u32, Vec<u32>>,
     pub class_of_instance: HashMap<u32, u32>,
@@ -107,7 +107,7 @@ impl Definitions {
 
     /// The locations of `paradigm`, by rank.
     pub fn world(&self, paradigm: u8) -> &[u64] {
-        self.worlds.get(&paradigm).and_then(|group| self.groups.get(group)).map_or(&[], |group| &group.members)
+        self.worlds.get(&paradigm).map_or(&[], Vec::as_slice)
     }
 
     fn define(&mut self, kind: u8, mut f: Fields<'_>, place: Line, builder: &mut Builder) -> Option<()> {
@@ -163,7 +163,7 @@ impl Definitions {
         let old_kind = [4, 5, 6].into_iter().zip([5, 6, ALL_LOCATIONS]).find(|kinds| kinds.0 == legacy_type);
         let (kind, paradigm) = (f.byte().or(old_kind.map(|kinds| kinds.1)).unwrap_or(0), f.byte().unwrap_or(MPI));
         if kind == ALL_LOCATIONS {
-            self.worlds.entry(paradigm).or_insert(id);
+            self.worlds.entry(paradigm).or_insert_with(|| members.clone());
         }
         self.groups.insert(id, Group { members, kind, paradigm, has_global_ranks: f.id().unwrap_or(0) & 1 == 1 });
         Some(())

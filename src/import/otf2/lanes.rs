@@ -70,11 +70,14 @@ pub(super) fn add(definitions: &Definitions, builder: &mut Builder) -> Result<Pr
     Ok(processes)
 }
 
-/// The nearest node of the system tree that is a machine of its own, or else the nearest.
+/// The nearest node of the system tree that is a machine, or else the nearest. The root may be all machines.
 fn host_name(definitions: &Definitions, node: u32) -> Option<String> {
     let upwards = || std::iter::successors(definitions.nodes.get(&node), |node| definitions.nodes.get(&node.parent));
     let is_host = |class: &str| ["node", "host"].iter().any(|host| class.eq_ignore_ascii_case(host));
-    let host = upwards().take(32).find(|node| is_host(definitions.text(node.class))).or(upwards().next())?;
+    let host = upwards()
+        .take(32)
+        .find(|node| is_host(definitions.text(node.class)))
+        .or(upwards().nth(1).and(upwards().next()))?;
     Some(shortened(definitions.text(host.name), 200)).filter(|name| !name.is_empty())
 }
 

@@ -21,12 +21,8 @@ impl Readings {
     pub fn add(&mut self, metric: u32, mut values: Fields<'_>, time: Nanos, definitions: &Definitions) -> Option<()> {
         let class = definitions.class_of_instance.get(&metric).unwrap_or(&metric);
         let count = values.byte()?;
-        let mut types = values;
-        for _ in 0..count {
-            values.byte()?;
-        }
         for &member in definitions.metric_classes.get(class)?.iter().take(count.into()) {
-            let value = match (types.byte()?, values.number()?) {
+            let value = match (values.byte()?, values.number()?) {
                 (DOUBLE, bits) => f64::from_bits(bits),
                 (SIGNED, bits) => bits as i64 as f64,
                 (_, bits) => bits as f64,

@@ -36,12 +36,9 @@ impl Layout {
             let stream = lane.device.map(|device| (device, Reverse(spans.get(&id))));
             (cell, lane.rank.unwrap_or(u32::MAX), lanes[process as usize].kind, process, lane.kind, stream, lane.order)
         });
-        // The threads of a lone process are what there is to compare, so each gets a cell.
-        let lone_process = process(*chosen.first()?) == process(*chosen.last()?) && builder.job_ranks < 2;
-        let share_device = |a: u32, b: u32| {
-            let device = |lane: u32| lanes[lane as usize].device.map(|device| (device, process(lane)));
-            device(a).is_some() && device(a) == device(b)
-        };
+        // The threads of a lone process are what there is to compare, so each gets a cell, unless it drives GPUs.
+        let is_alone = process(*chosen.first()?) == process(*chosen.last()?) && builder.job_ranks < 2;
+        let lone_process = is_alone && spans.is_empty();
 
         let mut layout = Self {
             processors: Vec::with_capacity(chosen.len()),
@@ -53,8 +50,7 @@ impl Layout {
         };
         let mut hosts = Names::default();
         let mut main_of_process = vec![None; lanes.len()];
-        let share_cell = |&a: &u32, &b: &u32| if lone_process { share_device(a, b) } else { process(a) == process(b) };
-        for (cell, members) in (0..).zip(chosen.chunk_by(share_cell)) {
+        for (cell, members) in (0..).zip(chosen.chunk_by(|&a, &b| !lone_process && process(a) == process(b))) {
             for (position, &id) in members.iter().enumerate() {
                 let processor = Some(layout.processors.len() as u32);
                 layout.processor_of[id as usize] = processor;
@@ -63,12 +59,13 @@ impl Layout {
                 if !lone_process || lane.kind == Kind::Main {
                     main_of_process[process(id) as usize].get_or_insert(layout.processors.len() as u32);
                 }
+                let before = position.checked_sub(1).map(|before| &lanes[members[before] as usize]);
                 let kind = match lane.kind {
-                    Kind::Main if position > 0 => Kind::Worker,
+                    Kind::Main if before.is_some() => Kind::Worker,
                     Kind::Gpu
-                        if position > 0
-                            && lanes[members[position - 1] as usize].kind == Kind::Gpu
-                            && share_device(members[position - 1], id) =>
+                        if lane.device.is_some()
+                            && before
+                                .is_some_and(|before| (before.kind, before.device) == (Kind::Gpu, lane.device)) =>
                     {
                         Kind::Stream
                     }
