@@ -67,8 +67,9 @@ impl Local {
     }
 }
 
-/// `f64::round` is a call into the C library on the baseline x86-64.
+/// Rounds halves to even, as the library does. `f64::round_ties_even` is a slow call on the baseline x86-64.
 #[inline(always)]
 pub(super) fn nearest(value: f64) -> i64 {
-    (value + 0.5_f64.copysign(value)) as i64
+    const NO_FRACTION: f64 = (3_u64 << 51) as f64;
+    (value + NO_FRACTION - NO_FRACTION) as i64
 }

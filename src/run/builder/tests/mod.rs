@@ -1,3 +1,6 @@
+mod clocks;
+mod overlaps;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
