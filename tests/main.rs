@@ -4,7 +4,10 @@
 
 mod bad_input;
 mod commands;
+#[cfg(unix)]
+mod damage;
 mod drawings;
+mod folders;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod reference;

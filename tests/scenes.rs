@@ -21,6 +21,8 @@ fn a_scene_and_a_run_of_version_1_open_whole() {
     let (_, fresh) = open(Sandbox::new().write("t", TINY).path("t"));
     let late = TimeRange::new(SECOND / 2, 4 * SECOND);
     let [old, new] = [run, &fresh.run].map(|run| Summary::of(run, late).unwrap());
+    // The first stores did not count operations.
+    let new = Summary { collective_operations: None, ..new };
     assert_eq!(Summary { grid: new.grid.clone(), grid_source: new.grid_source, ..old }, new);
     assert_eq!(run.messages(1, Direction::Received, late).unwrap().next().unwrap().sent, 3 * SECOND);
     assert!((run.counter_mean(0, run.whole()).unwrap() - 200.0).abs() < 1e-9);

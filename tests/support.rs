@@ -35,6 +35,7 @@ impl Sandbox {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
         self
     }
@@ -95,6 +96,21 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 pub fn shared(name: &str) -> String {
     let folder = std::env::var("TRACESCAPE_SHARED").expect("TRACESCAPE_SHARED names the folder of reference traces");
     Path::new(&folder).join(name).canonicalize().unwrap().to_str().unwrap().to_owned()
+}
+
+/// The entries in a list of reference values, each with its trace's path.
+pub fn entries(list: &str) -> Vec<(String, Value)> {
+    let all: Vec<Value> = serde_json::from_slice(&std::fs::read(shared(list)).unwrap()).unwrap();
+    assert!(all.len() >= 5, "{list} lists few traces");
+    let folder = list.rsplit_once('/').unwrap().0;
+    all.into_iter().map(|entry| (shared(&format!("{folder}/{}", entry["path"].as_str().unwrap())), entry)).collect()
+}
+
+/// The path of every reference trace that can be read.
+pub fn every_sample() -> Vec<String> {
+    let lists = ["made/truth", "public/expected", "dvm/expected", "quirks/expected"];
+    let all = lists.into_iter().flat_map(|list| entries(&format!("traces/{list}.json")));
+    all.filter(|(_, entry)| entry["exit"] != 1).map(|(path, _)| path).collect()
 }
 
 pub fn load(mut scene: Scene) -> (Scene, Subject) {

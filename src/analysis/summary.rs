@@ -47,7 +47,7 @@ pub struct Summary {
     /// Calls of collective operations, summed over processors.
     pub collectives: u64,
     /// The operations that those calls make up in the whole run, once matched across ranks.
-    pub collective_operations: u64,
+    pub collective_operations: Option<u64>,
     /// The groups of ranks that they were called on, if the trace says.
     pub communicators: usize,
     /// Instants with a name.

@@ -51,8 +51,9 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
     let if_any = |count: u64, text: String| if count > 0 { text } else { String::new() };
     let on =
         (summary.communicators > 0).then(|| format!(" on {}", counted(summary.communicators as u64, "communicator")));
-    let operations =
-        format!("; {}{} in the run", counted(summary.collective_operations, "operation"), on.unwrap_or_default());
+    let operations = summary
+        .collective_operations
+        .map(|count| format!("; {}{} in the run", counted(count, "operation"), on.unwrap_or_default()));
     let has_timeline = run.catalog().has_timeline;
     let rows = [
         ("Format", summary.format.clone() + if has_timeline { "" } else { " (a profile, with no timeline)" }),
@@ -62,7 +63,10 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
         ("Grid", format!("{} ({})", run.grid(), summary.grid_source.explanation())),
         ("Spans", if_any(has_timeline.into(), grouped(summary.spans))),
         ("Messages", if_any(has_timeline.into(), grouped(summary.messages.count) + &bytes.unwrap_or_default())),
-        ("Collectives", if_any(summary.collectives, counted(summary.collectives, "call") + &operations)),
+        (
+            "Collectives",
+            if_any(summary.collectives, counted(summary.collectives, "call") + &operations.unwrap_or_default()),
+        ),
         ("Other links", if_any(summary.other_links, grouped(summary.other_links))),
         ("Counters", first_names(summary.counters.iter())),
         ("Measures", first_names(summary.measures.keys())),

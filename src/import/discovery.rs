@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 
+use foldhash::HashSet;
+
 use super::archive::is_archive;
 use super::folder::{Folder, Meter};
 use super::input::Input;
@@ -40,76 +42,94 @@ pub(super) fn discover(path: &Path, progress: &Progress) -> Result<(&'static For
 /// What the files at one depth of a folder are.
 #[derive(Default)]
 struct Level {
+    folders: Vec<String>,
     /// Each with the index of its format.
     traces: Vec<(usize, String)>,
     archives: Vec<String>,
-    /// Files that could not be opened, each with the reason.
-    faulty: Vec<Error>,
+    /// The rest, each with the reason if there is one to give.
+    others: Vec<(String, Option<String>)>,
 }
 
-/// Takes the run that lies nearest to the top of `folder`.
-fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result<(&'static Format, Trace)> {
-    let meter = Meter::new(u64::MAX, progress);
-    let (mut inner, mut looked_at, mut advice) = (vec![String::new()], 0, None);
-    for _ in 0..DEEPEST {
-        let mut level = Level::default();
-        for within in std::mem::take(&mut inner) {
-            let listed = folder.list(&within);
+impl Level {
+    /// Sorts what is in the `inner` folders, unless more than `most` of it is of no use.
+    fn of(folder: &Folder, inner: &[String], most: usize, progress: &Progress) -> Result<Self> {
+        let (mut level, meter) = (Self::default(), Meter::new(u64::MAX, progress));
+        for within in inner {
+            let listed = folder.list(within);
             let (files, folders) = if within.is_empty() { listed? } else { listed.unwrap_or_default() };
-            inner.extend(folders);
-            looked_at += 1;
+            level.folders.extend(folders);
             for name in files {
                 match folder.open(&name, &meter).map(Input::text) {
                     Err(Error::Cancelled) => return Err(Error::Cancelled),
-                    Err(error) => level.faulty.push(error),
+                    Err(error) => level.others.push((name, Some(error.to_string()))),
                     Ok(input) if is_archive(input.head()) => level.archives.push(name),
                     Ok(input) => {
                         match format_of(input.head()).filter(|&format| FORMATS[format].is_sure(input.head())) {
                             Some(format) => level.traces.push((format, name)),
-                            None => {
-                                looked_at += 1;
-                                advice =
-                                    advice.or_else(|| unreadable::advice(&input).map(|why| format!("{name}: {why}")));
-                            }
+                            None => level
+                                .others
+                                .push((name, unreadable::advice(&input).map(|why| format!("{}: {why}", input.name)))),
                         }
                     }
                 }
-                if looked_at > MOST_LOOKED_AT && level.traces.is_empty() {
+                if level.traces.is_empty() && level.others.len() + inner.len() > most {
                     return Err(Error::TooLarge { what: "files and folders that are no trace", limit: MOST_LOOKED_AT });
                 }
             }
         }
+        Ok(level)
+    }
+
+    fn into_trace(self, format: usize, folder: Folder, progress: &Progress) -> Result<Trace> {
+        let names = self.traces.into_iter().filter(|found| found.0 == format).map(|(_, name)| name);
+        let names = one_run(&FORMATS[format], names.collect())?;
+        // A file that is named like those of the other ranks must not go missing in silence.
+        let pattern = |name: &str| plain_name(name).replace(|letter: char| letter.is_ascii_digit(), "");
+        let patterns: HashSet<_> = names.iter().map(|name| pattern(name)).collect();
+        let mut trace = Trace::new(folder, names, None, progress);
+        if FORMATS[format].has_a_file_per_process {
+            trace.lost = self
+                .others
+                .into_iter()
+                .map(|(name, _)| name)
+                .filter(|name| patterns.contains(&pattern(name)))
+                .collect();
+        }
+        Ok(trace)
+    }
+}
+
+/// Takes the run that lies nearest to the top of `folder`.
+fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result<(&'static Format, Trace)> {
+    let (mut inner, mut looked_at, mut advice) = (vec![String::new()], 0, None);
+    for _ in 0..DEEPEST {
+        let level = Level::of(&folder, &inner, MOST_LOOKED_AT.saturating_sub(looked_at), progress)?;
         if let Some(format) = level.traces.iter().map(|&(format, _)| format).min() {
-            let names = level.traces.into_iter().filter(|found| found.0 == format).map(|(_, name)| name);
-            let names = one_run(&FORMATS[format], names.collect())?;
-            // It may be the file of a rank, which must not go missing in silence.
-            if let Some(error) = level.faulty.pop().filter(|_| FORMATS[format].has_a_file_per_process) {
-                return Err(error);
-            }
-            return Ok((&FORMATS[format], Trace::new(folder, names, None, progress)));
+            return Ok((&FORMATS[format], level.into_trace(format, folder, progress)?));
         }
         match &level.archives[..] {
             [name] if archives_opened < MOST_NESTED_ARCHIVES => {
-                let archive = Folder::of_archive(folder.open(name, &meter)?, None);
+                let archive =
+                    Folder::of_archive(folder.open(name, &Meter::new(folder.size(name).unwrap_or(0), progress))?, None);
                 let found = archive.and_then(|archive| search(archive, archives_opened + 1, progress));
                 return found.map_err(|error| Input::blame(name, error));
             }
             [_, _, ..] => return Err(several_runs(&level.archives)),
-            _ => advice = advice.or(level.faulty.first().map(Error::to_string)),
+            _ => looked_at += level.others.len() + inner.len(),
         }
+        advice = advice.or_else(|| level.others.into_iter().find_map(|(_, why)| why));
+        inner = level.folders;
     }
-    Err(Error::Invalid(match (advice, folder) {
-        (Some(advice), _) => advice,
-        (None, Folder::Archive(archive)) if archive.cut_at.is_some() => {
-            format!("the archive breaks off at byte {}, before any trace", archive.cut_at.unwrap_or_default())
-        }
-        (None, _) => format!("it holds no file of a known trace format. {}", unreadable::what_is_read()),
+    Err(Error::Invalid(match (folder.cut_at(), advice) {
+        (Some(offset), _) => format!("the archive breaks off at byte {offset}, before the file that describes the run"),
+        (None, Some(advice)) => advice,
+        (None, None) => format!("it holds no file of a known trace format. {}", unreadable::what_is_read()),
     }))
 }
 
 /// Drops compressed copies of plain files, and checks that the rest can be one run.
 fn one_run(format: &Format, mut names: Vec<String>) -> Result<Vec<String>> {
-    let all: foldhash::HashSet<_> = names.iter().cloned().collect();
+    let all: HashSet<_> = names.iter().cloned().collect();
     names.retain(|name| plain_name(name) == name || !all.contains(plain_name(name)));
     if names.len() > 1 && !format.has_a_file_per_process {
         return Err(several_runs(&names));

@@ -59,6 +59,12 @@ impl Folder {
         Ok(Self::Archive(archive))
     }
 
+    /// Where an archive breaks off, if it does.
+    pub fn cut_at(&self) -> Option<u64> {
+        let Self::Archive(archive) = self else { return None };
+        archive.cut_at
+    }
+
     /// The size of the plain file `name`, if there is one.
     pub fn size(&self, name: &str) -> Option<u64> {
         match self {

@@ -24,9 +24,9 @@ mod unreadable;
 use std::path::Path;
 
 use self::trace::Trace;
-use crate::run::builder::{Builder, Numbering};
+use crate::run::builder::Builder;
 use crate::run::time::TimeUnit;
-use crate::run::{BandRules, Error, Progress, RepairKind, Result};
+use crate::run::{BandRules, Error, Progress, Result};
 
 /// A trace format that can be read.
 struct Format {
@@ -73,10 +73,7 @@ pub fn read(path: &Path, rules: BandRules, unit: Option<TimeUnit>, progress: &Pr
     }
     trace.unit = unit;
     let mut builder = Builder::new(format.name, rules);
-    if let Some(offset) = trace.cut_at() {
-        builder.begin_file("", Numbering::Bytes);
-        builder.repair(RepairKind::CutShort, offset);
-    }
+    trace.note_faults(&mut builder);
     (format.read)(&mut trace, &mut builder)?;
     Ok(builder)
 }

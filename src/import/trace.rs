@@ -4,7 +4,7 @@ use super::folder::{Folder, Meter};
 use super::input::Input;
 use crate::run::builder::{Builder, Numbering};
 use crate::run::time::TimeUnit;
-use crate::run::{Progress, Result};
+use crate::run::{Progress, RepairKind, Result};
 
 const COMPRESSED_ENDINGS: [&str; 3] = [".gz", ".zst", ".zstd"];
 
@@ -15,6 +15,8 @@ pub(super) struct Trace {
     /// The file that the user named, which may be a pipe and so is opened only once.
     opened: Option<Input>,
     meter: Meter,
+    /// Files that are named as if they were part of the run, but cannot be read.
+    pub lost: Vec<String>,
     /// The unit that the user says the times are in.
     pub unit: Option<TimeUnit>,
 }
@@ -22,7 +24,7 @@ pub(super) struct Trace {
 impl Trace {
     pub fn new(folder: Folder, names: Vec<String>, opened: Option<Input>, progress: &Progress) -> Self {
         let meter = Meter::new(names.iter().filter_map(|name| folder.size(name)).sum(), progress);
-        Self { folder, names, opened, meter, unit: None }
+        Self { folder, names, opened, meter, lost: Vec::new(), unit: None }
     }
 
     /// The paths of the recognised files, in natural order.
@@ -30,10 +32,16 @@ impl Trace {
         &self.names
     }
 
-    /// Where the archive that holds the files breaks off, if it does.
-    pub fn cut_at(&self) -> Option<u64> {
-        let Folder::Archive(archive) = &self.folder else { return None };
-        archive.cut_at
+    /// Counts the faults of the folder or archive itself.
+    pub fn note_faults(&self, builder: &mut Builder) {
+        if let Some(offset) = self.folder.cut_at() {
+            builder.begin_file("", Numbering::Bytes);
+            builder.repair(RepairKind::CutShort, offset);
+        }
+        for name in &self.lost {
+            builder.begin_file(name, Numbering::Whole);
+            builder.repair(RepairKind::EmptyFile, 0);
+        }
     }
 
     /// Opens one of [`Trace::names`] as text, and tells `builder` that places are now its lines.

@@ -130,7 +130,7 @@ pub struct Catalog {
     pub collectives: u64,
     /// The number of operations that those calls make up.
     #[serde(default)]
-    pub operations: u64,
+    pub operations: Option<u64>,
     /// All point-to-point messages.
     pub messages: Traffic,
     /// Whether any message states its size.

@@ -19,8 +19,13 @@ pub(super) fn show(ui: &mut Ui, shown: &Shown, summary: &Summary) {
         row(ui, None, "format", &summary.format);
         row(ui, None, "duration", &rounded(run.catalog().duration));
         row(ui, None, "processors", &grouped(summary.processors.into()));
-        row(ui, None, "spans", &grouped(summary.spans));
-        row(ui, None, "messages", &grouped(summary.messages.count));
+        if let Some(ranks) = run.share_of_job() {
+            row(ui, None, "in the trace", &ranks);
+        }
+        if run.catalog().has_timeline {
+            row(ui, None, "spans", &grouped(summary.spans));
+            row(ui, None, "messages", &grouped(summary.messages.count));
+        }
         if let Some(bytes) = summary.messages.bytes.filter(|&bytes| bytes > 0) {
             row(ui, None, "data sent", &prefixed(bytes as f64, "B"));
         }
@@ -38,13 +43,20 @@ pub(super) fn show(ui: &mut Ui, shown: &Shown, summary: &Summary) {
         }
         let window =
             if summary.processors <= MOST_FOLLOWED { shown.scene.clock.moment(run).window } else { run.whole() };
-        let measured =
-            (window != run.whole()).then(|| Sample::take(run, window).map(|sample| Efficiency::of(run, &sample.bands)));
-        section(ui, "Efficiency");
-        ui.small(window.to_string());
+        let measured = (window != run.whole()).then(|| {
+            let of = |sample: Sample<'_>| (Efficiency::of(run, &sample.bands), Efficiency::of_gpus(run, &sample.bands));
+            Sample::take(run, window).map(of)
+        });
         // A damaged chunk is reported by the exhibits, which read the same ones.
-        for (name, value) in measured.map_or(summary.efficiency, Result::unwrap_or_default).named() {
-            row(ui, None, name, &value.map_or("unknown".to_owned(), percent));
+        let (own, of_gpus) = measured.map_or((summary.efficiency, summary.gpu_efficiency), Result::unwrap_or_default);
+        for (title, efficiency) in
+            [("Efficiency", own)].into_iter().chain(of_gpus.map(|gpus| ("Efficiency of GPUs", gpus)))
+        {
+            section(ui, title);
+            ui.small(window.to_string());
+            for (name, value) in efficiency.named() {
+                row(ui, None, name, &value.map_or("unknown".to_owned(), percent));
+            }
         }
         section(ui, "Regions");
         ui.small("whole run, summed over processors");

@@ -1,6 +1,6 @@
 //! Turns one event into fixed-size records, with hashes in place of names. This runs on all cores.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::quality::RandomState;
 
@@ -32,28 +32,31 @@ impl<'a> Event<'a> {
     #[inline(always)]
     pub fn scan(scanner: &mut Scanner<'a>) -> Scanned<Self> {
         let mut event = Self::default();
-        scanner.object(|key, scanner| {
-            let value = scanner.value()?;
-            match key {
-                b"ph" => event.phase = value,
-                b"ts" => event.time = value,
-                b"pid" => event.pid = value,
-                b"tid" => event.tid = value,
-                b"dur" => event.length = value,
-                b"cat" => event.category = value,
-                b"name" => event.name = value,
-                b"args" => event.args = value,
-                b"id" | b"bind_id" => event.id = value,
-                b"id2" => {
-                    json::each_member(value, |scope, id| (event.has_local_id, event.id) = (scope == b"local", id))
+        scanner.object(
+            #[inline(always)]
+            |key, scanner| {
+                let value = scanner.value()?;
+                match key {
+                    b"ph" => event.phase = value,
+                    b"ts" => event.time = value,
+                    b"pid" => event.pid = value,
+                    b"tid" => event.tid = value,
+                    b"dur" => event.length = value,
+                    b"cat" => event.category = value,
+                    b"name" => event.name = value,
+                    b"args" => event.args = value,
+                    b"id" | b"bind_id" => event.id = value,
+                    b"id2" => {
+                        json::each_member(value, |scope, id| (event.has_local_id, event.id) = (scope == b"local", id))
+                    }
+                    b"s" => event.is_global = value == b"g",
+                    b"flow_out" => event.flows[0] = value == b"true",
+                    b"flow_in" => event.flows[1] = value == b"true",
+                    _ => {}
                 }
-                b"s" => event.is_global = value == b"g",
-                b"flow_out" => event.flows[0] = value == b"true",
-                b"flow_in" => event.flows[1] = value == b"true",
-                _ => {}
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(event)
     }
 
@@ -147,7 +150,7 @@ impl Parser {
             [_] => return,
             _ => return records.push(fault(RepairKind::UnknownRecord)),
         };
-        let mut record = Record { thread: self.0.hash_one((event.pid, event.tid)), ..Record::at(start, action) };
+        let mut record = Record { thread: self.hash(event.pid, event.tid), ..Record::at(start, action) };
         record.time = match TimeUnit::Us.parse(event.time) {
             Some(time) => time,
             None if action == Action::Metadata => 0,
@@ -157,7 +160,7 @@ impl Parser {
         if matches!(action, Action::FlowStart | Action::FlowStep | Action::FlowEnd) {
             return records.push(self.flow(event, record));
         }
-        record.name = self.0.hash_one((event.name, event.category));
+        record.name = self.hash(event.name, event.category);
         match action {
             // Chrome gives a slice that has not ended no length, or one of -1.
             Action::Slice if matches!(event.length, b"" | b"-1" | b"null") => record.action = Action::EndlessSlice,
@@ -183,8 +186,17 @@ impl Parser {
     }
 
     #[inline(always)]
+    fn hash(&self, first: &[u8], second: &[u8]) -> u64 {
+        let mut hasher = self.0.build_hasher();
+        hasher.write(first);
+        hasher.write_usize(first.len());
+        hasher.write(second);
+        hasher.finish()
+    }
+
+    #[inline(always)]
     fn key(&self, event: &Event<'_>) -> u64 {
-        let key = self.0.hash_one((event.category, event.id));
+        let key = self.hash(event.category, event.id);
         if event.has_local_id { self.0.hash_one((key, event.pid)) } else { key }
     }
 

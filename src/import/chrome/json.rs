@@ -87,6 +87,19 @@ impl<'a> Scanner<'a> {
     /// The name of a member, and the colon after it.
     #[inline(always)]
     pub fn key(&mut self) -> Scanned<&'a [u8]> {
+        // A branch on the usual short lengths is foreseen, so the value need not wait for a search.
+        if let Some(next) = self.text[self.at..].first_chunk::<7>() {
+            let short = match next {
+                [b'"', b'a'..=b'z', b'a'..=b'z', b'"', b':', ..] => &next[1..3],
+                [b'"', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'"', b':', ..] => &next[1..4],
+                [b'"', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'a'..=b'z', b'"', b':'] => &next[1..5],
+                _ => &[],
+            };
+            if !short.is_empty() {
+                self.at += short.len() + 3;
+                return Ok(short);
+            }
+        }
         self.expect(b'"')?;
         let start = self.at;
         self.pass_quote()?;

@@ -66,7 +66,7 @@ pub(super) fn sections(
         spans: totals.spans,
         events: totals.events,
         collectives: totals.collectives,
-        operations: totals.operations,
+        operations: Some(totals.operations),
         messages: totals.messages,
         has_message_sizes: builder.has_message_sizes,
         other_links: builder.other_links,
