@@ -2,6 +2,7 @@
 
 use std::io::{self, BufReader, Cursor, Read};
 
+use crate::run::builder::{Builder, Line};
 use crate::run::{Error, Result};
 
 /// Enough for the header of any format, and for long comments above it.
@@ -101,6 +102,14 @@ impl Input {
             return Err(Error::TooLarge { what: "bytes in a file that is read whole", limit });
         }
         Ok(bytes)
+    }
+
+    /// As [`Input::read_all`], as text. `builder` learns the line of the first byte that is not UTF-8.
+    pub fn read_text(&mut self, limit: usize, builder: &mut Builder) -> Result<String> {
+        Ok(String::from_utf8(self.read_all(limit)?).unwrap_or_else(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            builder.text(error.as_bytes(), 1 + memchr::memchr_iter(b'\n', valid).count() as Line).into_owned()
+        }))
     }
 
     /// Names this file in `error`, if it is one of several.
