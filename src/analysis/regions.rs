@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::run::{Catalog, Result, Run, TimeRange};
+use crate::run::{Catalog, Measure, Nanos, Result, Run, TimeRange};
 
 /// What one region cost, summed over processors.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,11 +32,12 @@ struct Tally {
 pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Result<Vec<RegionTime>> {
     let catalog = run.catalog();
     let mut intervals = vec![Tally::default(); catalog.intervals.len()];
-    for processor in processors {
+    for processor in processors.clone() {
         if window == run.whole() || !catalog.has_timeline {
             for entry in run.profile(processor)? {
-                intervals[entry.interval as usize].calls += entry.calls;
-                intervals[entry.interval as usize].exclusive += i128::from(entry.exclusive);
+                let tally = &mut intervals[entry.interval as usize];
+                tally.calls = tally.calls.saturating_add(entry.calls);
+                tally.exclusive += i128::from(entry.exclusive);
             }
             continue;
         }
@@ -49,7 +50,15 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
             }
         }
     }
-    let visited = by_region(catalog, intervals).into_iter().zip(&catalog.regions).filter(|(tally, _)| tally.calls > 0);
+    let mut tallies = by_region(catalog, intervals);
+    for (region, time) in stated(run, processors.clone(), Measure::INCLUSIVE_TIME)? {
+        tallies[region].inclusive = time;
+    }
+    for (region, time) in stated(run, processors, Measure::REPEATED_TIME)? {
+        tallies[region].exclusive += time;
+    }
+    // A profile may have time in a region and no count of its calls.
+    let visited = tallies.into_iter().zip(&catalog.regions).filter(|(tally, _)| tally.calls > 0 || tally.inclusive > 0);
     let mut regions: Vec<_> = visited
         .map(|(tally, name)| RegionTime {
             name: name.clone(),
@@ -60,6 +69,20 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
         .collect();
     regions.sort_by(|a, b| b.inclusive_s.total_cmp(&a.inclusive_s).then_with(|| a.name.cmp(&b.name)));
     Ok(regions)
+}
+
+/// The regions that have the measure of time called `name` on `processors`, each with its sum.
+fn stated(run: &Run, processors: Range<u32>, name: &str) -> Result<Vec<(usize, i128)>> {
+    let catalog = run.catalog();
+    let Some(measure) = catalog.measures.iter().position(|measure| measure.name == name) else { return Ok(Vec::new()) };
+    let mut sums = vec![0; catalog.regions.len()];
+    for processor in processors {
+        for entry in run.measures(processor)?.filter(|entry| entry.measure as usize == measure) {
+            let region = catalog.intervals[entry.interval as usize].region;
+            sums[region as usize] += i128::from((entry.value * 1e9).round() as Nanos);
+        }
+    }
+    Ok(sums.into_iter().enumerate().filter(|&(_, sum)| sum > 0).collect())
 }
 
 fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
@@ -83,7 +106,7 @@ fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
             open[region] -= 1;
             continue;
         }
-        regions[region].calls += intervals[index].calls;
+        regions[region].calls = regions[region].calls.saturating_add(intervals[index].calls);
         regions[region].exclusive += intervals[index].exclusive;
         if open[region] == 0 {
             regions[region].inclusive += intervals[index].inclusive;

@@ -29,6 +29,9 @@ pub enum RepairKind {
     BadText,
     MissingFile,
     EmptyFile,
+    CalleesExceedCaller,
+    IntervalWithoutProcessors,
+    CollectivesMissing,
 }
 
 impl RepairKind {
@@ -57,6 +60,9 @@ impl RepairKind {
             Self::BadText => "a name is not valid text; it was kept as far as it can be read",
             Self::MissingFile => "a file of the run is missing; the rest was read",
             Self::EmptyFile => "a file of the run holds nothing that can be read; the rest was read",
+            Self::CalleesExceedCaller => "callees take longer than their caller; it was left no time of its own",
+            Self::IntervalWithoutProcessors => "an interval lacks figures by processor; its time stays in its parent",
+            Self::CollectivesMissing => "not all collective operations were recorded; synchronisation covers the rest",
         }
     }
 }

@@ -1,7 +1,10 @@
 //! For runs with no timeline: time, calls and further measures by interval and lane.
 
-use super::{Builder, LaneId, RegionId};
-use crate::run::{Band, Measure, MeasureEntry, Nanos, ProfileEntry};
+use super::{Builder, LaneId, Line, RegionId};
+use crate::run::{Band, Measure, MeasureEntry, Nanos, ProfileEntry, RepairKind, limits};
+
+/// A difference of times may lie this far below zero from rounding alone.
+const ROUNDING_NANOS: f64 = 1e3;
 
 /// A node of the call tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +13,15 @@ pub struct IntervalId(u32);
 /// One of a profile's further measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MeasureId(u32);
+
+impl Measure {
+    /// The name of the measure by which a profile states a region's time with its callees, in seconds and on any
+    /// interval of that region. It stands in for the sum over a call tree that is not whole.
+    pub const INCLUSIVE_TIME: &str = "region's inclusive time";
+    /// The name of the measure for a region's own seconds that another region holds too, as samples repeat a
+    /// timer's. They are in no band.
+    pub const REPEATED_TIME: &str = "repeated time";
+}
 
 impl Builder {
     /// The interval of `region` when it is called from `parent`.
@@ -31,6 +43,17 @@ impl Builder {
     #[inline]
     pub fn profile(&mut self, lane: LaneId, interval: IntervalId, band: Band, calls: u64, exclusive: Nanos) {
         self.profiles.push(lane.0, ProfileEntry { exclusive, calls, interval: interval.0, band: band as u32 });
+    }
+
+    /// A length of time that a profile gives at `place`. One that cannot be is 0, which counts as a repair.
+    #[inline]
+    pub fn length_of(&mut self, seconds: f64, place: Line) -> Nanos {
+        let nanos = seconds * 1e9;
+        if (-ROUNDING_NANOS..limits::DURATION as f64).contains(&nanos) {
+            return (nanos.max(0.0) + 0.5) as Nanos;
+        }
+        self.repair(RepairKind::BadNumber, place);
+        0
     }
 
     /// Adds a measure that can be summed over intervals and processors, such as bytes sent.
