@@ -7,6 +7,7 @@ mod commands;
 mod drawings;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod profiles;
 mod reference;
 mod scenes;
 mod support;
