@@ -10,6 +10,7 @@ mod drawings;
 mod folders;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod profiles;
 mod reference;
 mod scenes;
 mod support;
