@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::run::{Catalog, Measure, Nanos, Result, Run, TimeRange};
+use crate::run::{Catalog, Measure, Nanos, Result, Run, Source, TimeRange};
 
 /// What one region cost, summed over processors.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +17,9 @@ pub struct RegionTime {
     pub inclusive_s: f64,
     /// Its time without that of its callees.
     pub exclusive_s: f64,
+    /// Where its code is, if the trace says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
 }
 
 /// Sums over a million processors outgrow 64 bits of nanoseconds within hours.
@@ -58,10 +61,11 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
         tallies[region].exclusive += time;
     }
     // A profile may have time in a region and no count of its calls.
-    let visited = tallies.into_iter().zip(&catalog.regions).filter(|(tally, _)| tally.calls > 0 || tally.inclusive > 0);
+    let visited = (0..).zip(tallies).filter(|(_, tally)| tally.calls > 0 || tally.inclusive > 0);
     let mut regions: Vec<_> = visited
-        .map(|(tally, name)| RegionTime {
-            name: name.clone(),
+        .map(|(region, tally)| RegionTime {
+            name: catalog.regions[region as usize].clone(),
+            source: catalog.sources.get(&region).cloned(),
             calls: tally.calls,
             inclusive_s: tally.inclusive as f64 / 1e9,
             exclusive_s: tally.exclusive.max(0) as f64 / 1e9,

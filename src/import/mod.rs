@@ -14,6 +14,7 @@ mod otf2;
 mod paje;
 mod paraver;
 mod picl;
+mod roles;
 pub mod simulate;
 mod tau;
 #[cfg(test)]

@@ -37,6 +37,13 @@ pub struct Source {
     pub last_line: Option<u32>,
 }
 
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.iter().try_for_each(|line| write!(f, ":{line}"))
+    }
+}
+
 /// Something beside time and calls that a profile has summed up, such as bytes sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Measure {

@@ -73,7 +73,9 @@ pub(super) fn facts(ui: &mut Ui, run: &Run, processor: u32, window: TimeRange) {
 pub(super) fn regions(ui: &mut Ui, regions: &[RegionTime]) {
     let time = |seconds: f64| rounded((seconds * 1e9).round() as i64);
     for region in regions.iter().take(12) {
-        let detail = format!("{}, {} without callees", counted(region.calls, "call"), time(region.exclusive_s));
+        let source = region.source.as_ref().map(|source| format!("\n{}", shortened(&source.to_string(), 200)));
+        let detail = format!("{}, {} without callees", counted(region.calls, "call"), time(region.exclusive_s))
+            + &source.unwrap_or_default();
         row(ui, None, &shortened(&region.name, 200), &time(region.inclusive_s)).on_hover_text(detail);
     }
 }

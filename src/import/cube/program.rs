@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::anchor::{Anchor, Element, Tag};
 use super::metrics::Layout;
+use crate::import::roles;
 use crate::run::builder::{Builder, IntervalId};
 use crate::run::{Band, RepairKind, Result};
 
@@ -58,32 +59,13 @@ impl Program {
     }
 }
 
-/// The band that a region's paradigm and role imply. MPI calls are told apart better by their names.
 fn band_of(region: &Element, is_root: bool) -> Option<Band> {
-    let (name, role) = (region.get("name"), region.get("role").replace('_', " "));
-    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    Some(match (region.get("paradigm"), &*role) {
-        (_, "file io" | "file io metadata") | ("io", _) => Band::Io,
-        ("mpi", _) => return None,
+    let role = region.get("role").replace('_', " ").replace("untied task", "task untied");
+    match region.get("paradigm") {
+        "io" => Some(Band::Io),
         // At the top it only holds the program, or its threads or tasks.
-        ("measurement", _) if !is_root => Band::System,
-        (_, "task create" | "thread create") => Band::System,
-        (
-            _,
-            "barrier" | "implicit barrier" | "task wait" | "thread wait" | "critical" | "ordered" | "one2all"
-            | "all2one" | "all2all" | "other collective",
-        ) => Band::Wait,
-        // These run inside those that wait.
-        (_, "task" | "untied task" | "task untied" | "critical sblock" | "ordered sblock") => Band::Compute,
-        (_, "data transfer" | "rma" | "point2point") => Band::Transfer,
-        ("openmp" | "pthread", _)
-            if has(&["omp_set_", "mutex_lock", "cond_wait", "cond_timedwait", "pthread_join"]) =>
-        {
-            Band::Wait
-        }
-        ("cuda" | "hip" | "opencl", _) if has(&["Synchronize", "clFinish", "clWaitForEvents"]) => Band::Wait,
-        ("cuda" | "hip" | "opencl", _) if has(&["Memcpy", "ReadBuffer", "WriteBuffer"]) => Band::Transfer,
-        (_, "artificial") if name.ends_with("IDLE") => Band::Idle,
-        _ => return None,
-    })
+        "measurement" if !is_root => Some(Band::System),
+        _ if role == "artificial" && region.get("name").ends_with("IDLE") => Some(Band::Idle),
+        paradigm => roles::band(|_, name| name == role, paradigm == "mpi"),
+    }
 }
