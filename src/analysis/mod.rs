@@ -11,5 +11,5 @@ pub use efficiency::Efficiency;
 pub use metric::{Metric, Sample, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
-pub use regions::{RegionTime, region_times};
+pub use regions::{RegionTime, region_times, tally_intervals};
 pub use summary::Summary;

@@ -33,21 +33,10 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
     let catalog = run.catalog();
     let mut intervals = vec![Tally::default(); catalog.intervals.len()];
     for processor in processors {
-        if window == run.whole() || !catalog.has_timeline {
-            for entry in run.profile(processor)? {
-                intervals[entry.interval as usize].calls += entry.calls;
-                intervals[entry.interval as usize].exclusive += i128::from(entry.exclusive);
-            }
-            continue;
-        }
-        for span in run.spans(processor, window)? {
-            let time = i128::from(window.clip(TimeRange::new(span.start, span.end)).length());
-            intervals[span.interval as usize].calls += 1;
-            intervals[span.interval as usize].exclusive += time;
-            if let Some(parent) = catalog.intervals[span.interval as usize].parent {
-                intervals[parent as usize].exclusive -= time;
-            }
-        }
+        tally_intervals(run, processor, window, |interval, calls, exclusive| {
+            intervals[interval as usize].calls += calls;
+            intervals[interval as usize].exclusive += exclusive;
+        })?;
     }
     let visited = by_region(catalog, intervals).into_iter().zip(&catalog.regions).filter(|(tally, _)| tally.calls > 0);
     let mut regions: Vec<_> = visited
@@ -60,6 +49,28 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
         .collect();
     regions.sort_by(|a, b| b.inclusive_s.total_cmp(&a.inclusive_s).then_with(|| a.name.cmp(&b.name)));
     Ok(regions)
+}
+
+/// Gives `add` the amounts that sum to the calls and exclusive time of each interval that `processor` visits in `window`.
+pub fn tally_intervals(
+    run: &Run,
+    processor: u32,
+    window: TimeRange,
+    mut add: impl FnMut(u32, u64, i128),
+) -> Result<()> {
+    let catalog = run.catalog();
+    if window == run.whole() || !catalog.has_timeline {
+        run.profile(processor)?.for_each(|entry| add(entry.interval, entry.calls, entry.exclusive.into()));
+        return Ok(());
+    }
+    for span in run.spans(processor, window)? {
+        let time = i128::from(window.clip(TimeRange::new(span.start, span.end)).length());
+        add(span.interval, 1, time);
+        if let Some(parent) = catalog.intervals[span.interval as usize].parent {
+            add(parent, 0, -time);
+        }
+    }
+    Ok(())
 }
 
 fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
