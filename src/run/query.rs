@@ -147,6 +147,11 @@ impl Run {
         if range.to >= self.catalog.duration { Nanos::MAX } else { range.to }
     }
 
+    /// Whether `time` is one of the instants of `range`.
+    pub fn holds(&self, range: TimeRange, time: Nanos) -> bool {
+        (range.from..self.past(range)).contains(&time)
+    }
+
     /// How `processor` spent `range`. It takes two searches, however many events the range holds.
     /// A profile has only its totals, which stand for any range.
     pub fn band_times(&self, processor: u32, range: TimeRange) -> Result<BandTimes> {
@@ -229,6 +234,14 @@ impl Run {
         }
         let integral = |step: Option<&CounterStep>, time| step.map_or(0.0, |step| step.integral_at(time));
         Ok((integral(last, range.to) - integral(first, range.from)) / range.length() as f64)
+    }
+
+    /// The values that one of the catalog's series takes in `range`, each with the time from which it holds there.
+    pub fn counter_steps(&self, series: u32, range: TimeRange) -> Result<impl Iterator<Item = (Nanos, f64)>> {
+        let after_start = range.from.saturating_add(1);
+        let first = self.counters.last_before(series, after_start)?.map(|step| (range.from, step.value));
+        let later = self.counters.touching(series, after_start, self.past(range))?;
+        Ok(first.into_iter().chain(later.map(|step| (step.time, step.value))))
     }
 
     /// Where `processor` spent the whole run.
