@@ -1,8 +1,10 @@
 //! What to tell someone whose file is not read.
 
+mod known;
+mod signatures;
+
 use super::FORMATS;
 use super::input::Input;
-use crate::run::store;
 
 pub(super) fn why(input: &Input) -> String {
     let head = input.head();
@@ -22,14 +24,8 @@ pub(super) fn what_is_read() -> String {
 
 /// For a file of a kind that is known but not read: its name, and the way to one that is.
 pub(super) fn advice(input: &Input) -> Option<&'static str> {
-    let head = input.head();
-    let starts = |magics: &[&[u8]]| magics.iter().any(|magic| head.starts_with(magic));
-    let has = |word: &str| memchr::memmem::find(head, word.as_bytes()).is_some();
-    Some(match head {
-        _ if starts(&[store::MAGIC]) => {
-            "a prepared run opens only by its own name, not compressed, piped or in a folder"
-        }
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is UTF-16 text; save it as UTF-8",
-        _ => return None,
-    })
+    known::KNOWN.iter().find(|known| (known.recognises)(input.head())).map(|known| known.advice)
 }
+
+#[cfg(test)]
+mod tests;
