@@ -12,12 +12,13 @@
 //! ```
 //!
 //! Data flows one way, and each module uses only those before it: [`run`], [`import`],
-//! [`analysis`], [`prepare`], [`views`], [`scene`], `app`, [`cli`].
+//! [`analysis`], [`export`], [`prepare`], [`views`], [`scene`], `app`, [`cli`].
 
 pub mod analysis;
 #[cfg(feature = "viewer")]
 pub mod app;
 pub mod cli;
+pub mod export;
 pub mod import;
 pub mod prepare;
 pub mod run;

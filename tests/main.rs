@@ -5,6 +5,7 @@
 mod bad_input;
 mod commands;
 mod drawings;
+mod export;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod reference;

@@ -7,6 +7,7 @@
 mod bench;
 #[cfg(feature = "viewer")]
 mod explore;
+mod export;
 mod prepare;
 mod range_options;
 #[cfg(feature = "viewer")]
@@ -46,6 +47,7 @@ struct Cli {
 enum Command {
     Prepare(prepare::Prepare),
     Summary(summary::Summary),
+    Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
     Render(render::Render),
@@ -64,7 +66,7 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, views and simulate. \
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, export, views and simulate. \
     For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
@@ -79,6 +81,7 @@ pub fn main() -> ExitCode {
         None | Some(Command::Other(_)) => Err(WrongUsage(NO_VIEWER.to_owned()).into()),
         Some(Command::Prepare(command)) => command.run(),
         Some(Command::Summary(command)) => command.run(),
+        Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]
         Some(Command::Render(command)) => command.run(),
