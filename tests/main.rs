@@ -7,6 +7,7 @@ mod commands;
 #[cfg(unix)]
 mod damage;
 mod drawings;
+mod export;
 mod folders;
 #[cfg(feature = "viewer")]
 mod pictures;

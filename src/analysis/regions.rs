@@ -36,22 +36,11 @@ pub fn region_times(run: &Run, processors: Range<u32>, window: TimeRange) -> Res
     let catalog = run.catalog();
     let mut intervals = vec![Tally::default(); catalog.intervals.len()];
     for processor in processors.clone() {
-        if window == run.whole() || !catalog.has_timeline {
-            for entry in run.profile(processor)? {
-                let tally = &mut intervals[entry.interval as usize];
-                tally.calls = tally.calls.saturating_add(entry.calls);
-                tally.exclusive += i128::from(entry.exclusive);
-            }
-            continue;
-        }
-        for span in run.spans(processor, window)? {
-            let time = i128::from(window.clip(TimeRange::new(span.start, span.end)).length());
-            intervals[span.interval as usize].calls += 1;
-            intervals[span.interval as usize].exclusive += time;
-            if let Some(parent) = catalog.intervals[span.interval as usize].parent {
-                intervals[parent as usize].exclusive -= time;
-            }
-        }
+        tally_intervals(run, processor, window, |interval, calls, exclusive| {
+            let tally = &mut intervals[interval as usize];
+            tally.calls = tally.calls.saturating_add(calls);
+            tally.exclusive += exclusive;
+        })?;
     }
     let mut tallies = by_region(catalog, intervals);
     for (region, time) in stated(run, processors.clone(), Measure::INCLUSIVE_TIME)? {
@@ -87,6 +76,28 @@ fn stated(run: &Run, processors: Range<u32>, name: &str) -> Result<Vec<(usize, i
         }
     }
     Ok(sums.into_iter().enumerate().filter(|&(_, sum)| sum > 0).collect())
+}
+
+/// Gives `add` the amounts that sum to the calls and exclusive time of each interval that `processor` visits in `window`.
+pub fn tally_intervals(
+    run: &Run,
+    processor: u32,
+    window: TimeRange,
+    mut add: impl FnMut(u32, u64, i128),
+) -> Result<()> {
+    let catalog = run.catalog();
+    if window == run.whole() || !catalog.has_timeline {
+        run.profile(processor)?.for_each(|entry| add(entry.interval, entry.calls, entry.exclusive.into()));
+        return Ok(());
+    }
+    for span in run.spans(processor, window)? {
+        let time = i128::from(window.clip(TimeRange::new(span.start, span.end)).length());
+        add(span.interval, 1, time);
+        if let Some(parent) = catalog.intervals[span.interval as usize].parent {
+            add(parent, 0, -time);
+        }
+    }
+    Ok(())
 }
 
 fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
