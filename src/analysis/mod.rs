@@ -2,6 +2,7 @@
 
 mod efficiency;
 mod gpus;
+mod hot_spots;
 mod metric;
 mod outliers;
 mod overview;
@@ -10,6 +11,7 @@ mod summary;
 
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
+pub use hot_spots::HotSpot;
 pub use metric::{Metric, Sample, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;

@@ -45,7 +45,7 @@ pub struct Scene {
     version: u32,
     /// The run.
     pub source: Source,
-    /// The views and their places. With none, every view that fits the run is shown.
+    /// The views and their places. With none, the views that suit the run are shown.
     #[serde(default)]
     pub exhibits: Vec<Exhibit>,
     /// The camera, unless it is at home, where it frames all exhibits.
@@ -122,7 +122,7 @@ impl Scene {
         let subject = Subject::new(run).map_err(Error::at(name))?;
         if self.exhibits.is_empty() {
             let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
-            self.exhibits = fitting.map(Exhibit::new).collect();
+            self.exhibits = fitting.filter(|view| view.opens(&subject)).map(Exhibit::new).collect();
         }
         self.selection.retain(|processor| subject.run.processor_ids().contains(processor));
         Ok(subject)

@@ -163,6 +163,8 @@ pub struct Label {
     pub away: Vec3,
     /// How far they stand off, in points.
     pub gap: f32,
+    /// Whether they begin or end level with the point, as the entries of a list do.
+    pub is_flush: bool,
     /// How they look.
     pub style: LabelStyle,
     /// Their colour.
@@ -188,6 +190,7 @@ impl Label {
             at,
             away,
             gap,
+            is_flush: false,
             style,
             colour,
             least_scale: 0.0,

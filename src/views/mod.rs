@@ -2,10 +2,12 @@
 //!
 //! Views know no engine. A new one is a [`ViewKind`] and a line in the list at the end of this file.
 
+mod bar_matrix;
 mod drawing;
 mod facts;
 mod forest;
 mod highlights;
+mod names;
 pub mod palette;
 mod scale;
 mod scattercube;
@@ -16,6 +18,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::bar_matrix::BarMatrix;
 pub use self::drawing::{Aabb, Caption, Drawing, Label, LabelStyle, LegendEntry, Mark, Shape, Side};
 pub use self::facts::Facts;
 pub use self::forest::Forest;
@@ -69,6 +72,11 @@ pub trait ViewKind {
         None
     }
 
+    /// Whether it is among the exhibits that a run opens with, if it fits.
+    fn opens(&self, _subject: &Subject) -> bool {
+        true
+    }
+
     /// The room that its drawings take up, at any time.
     fn bounds(&self, run: &Run) -> Aabb;
 
@@ -114,4 +122,4 @@ macro_rules! views {
     };
 }
 
-views!(Forest, Scattercube);
+views!(Forest, Scattercube, BarMatrix);

@@ -5,12 +5,12 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::highlights::Highlights;
+use super::names::brief_name;
 use super::{
     Aabb, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Scale, Shape, Side, Subject,
     ViewKind, palette,
 };
 use crate::analysis::{Metric, Sample, Unit};
-use crate::run::text::shortened;
 use crate::run::{Result, Run};
 
 const SIZE: f32 = 38.0;
@@ -141,6 +141,10 @@ impl ViewKind for Scattercube {
         is_alone.or((metrics.len() < 3).then_some("it needs three metrics, and this run has fewer"))
     }
 
+    fn opens(&self, subject: &Subject) -> bool {
+        !subject.has_few_to_compare()
+    }
+
     fn bounds(&self, _: &Run) -> Aabb {
         Aabb::standing(Vec3::splat(SIZE))
     }
@@ -171,7 +175,7 @@ impl ViewKind for Scattercube {
 
         if subject.run.processors().len() <= MOST_NAMED {
             let name = |gem: &Mark| {
-                let name = shortened(subject.run.processor_name(gem.processor()?), 18);
+                let name = brief_name(&subject.run, gem.processor()?);
                 Some(Label::new(LabelStyle::Tag, name, gem.centre + Vec3::Y * gem.reach.y * 1.2, Vec3::Y))
             };
             let names: Vec<_> =

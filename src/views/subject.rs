@@ -1,10 +1,10 @@
 //! A run, with the facts about it that views would otherwise work out for every frame.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::{Moment, Scale};
-use crate::analysis::{Baseline, Metric, Sample, Unit};
+use crate::analysis::{Baseline, HotSpot, Metric, Sample, Unit};
 use crate::run::{Band, Direction, Nanos, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
@@ -22,6 +22,7 @@ pub struct Subject {
     pub bands: Vec<Band>,
     /// Its work over the whole run.
     pub baseline: Baseline,
+    hot_spots: OnceLock<Vec<HotSpot>>,
     extremes: Mutex<HashMap<(Metric, TimeRange, Option<Nanos>), (f64, f64)>>,
 }
 
@@ -35,7 +36,28 @@ impl Subject {
         let metrics = Metric::available(&run);
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;
-        Ok(Self { baseline: Baseline::of(&run)?, run, metrics, telling, bands, extremes: Mutex::default() })
+        Ok(Self {
+            baseline: Baseline::of(&run)?,
+            run,
+            metrics,
+            telling,
+            bands,
+            hot_spots: OnceLock::new(),
+            extremes: Mutex::default(),
+        })
+    }
+
+    /// Whether it has so few ranks that their regions tell more than their differences do.
+    pub fn has_few_to_compare(&self) -> bool {
+        self.run.ranks() < 4 && !self.run.is_counters_only()
+    }
+
+    pub(super) fn hot_spots(&self) -> Result<&[HotSpot]> {
+        if let Some(known) = self.hot_spots.get() {
+            return Ok(known);
+        }
+        let spots = HotSpot::longest(&self.run, super::bar_matrix::ROWS)?;
+        Ok(self.hot_spots.get_or_init(|| spots))
     }
 
     /// The lowest and highest value of `metric` while the window of `moment` moves through its range.

@@ -36,7 +36,7 @@ pub(super) fn assign(writers: &[Threads], builder: &mut Builder) {
     let all_state_theirs = ranks.iter().all(|rank| rank.stated.is_some());
     for (position, rank) in (0..).zip(&ranks) {
         let number = rank.stated.filter(|_| all_state_theirs).unwrap_or(position);
-        describe_lanes(rank, number, ranks.len() > 1, builder);
+        describe_lanes(rank, number, (ranks.len() > 1, writers.len() > 1), builder);
     }
     for writer in writers {
         let lanes = writer.all.iter().map(|thread| thread.lane).chain(writer.global_lane);
@@ -112,16 +112,14 @@ fn ranks_of(writer: &Threads) -> Vec<Rank<'_>> {
     ranks
 }
 
-fn describe_lanes(rank: &Rank<'_>, number: u32, is_one_of_many: bool, builder: &mut Builder) {
+fn describe_lanes(rank: &Rank<'_>, number: u32, (is_one_of_many, has_own_file): (bool, bool), builder: &mut Builder) {
     let Rank { writer, pids, .. } = rank;
     let own = pids[0].identity;
     let name = match &own.name {
-        Some(name)
-            if writer.rank.is_none() && !writer.is_pytorch && (writer.file.is_empty() || rank_in(name).is_some()) =>
-        {
+        Some(name) if writer.rank.is_none() && !writer.is_pytorch && (!has_own_file || rank_in(name).is_some()) => {
             name.clone()
         }
-        None if own.id.parse::<i128>().is_err() && !own.id.is_empty() && writer.file.is_empty() => own.id.clone(),
+        None if own.id.parse::<i128>().is_err() && !own.id.is_empty() && !has_own_file => own.id.clone(),
         _ => format!("rank {number}"),
     };
     let common = Lane { rank: Some(number), host: writer.host.clone(), time_base: writer.time_base, ..Lane::default() };
@@ -135,6 +133,10 @@ fn describe_lanes(rank: &Rank<'_>, number: u32, is_one_of_many: bool, builder: &
         let is_stream = stream_test(pid);
         for thread in &pid.threads {
             let own_name = match &thread.identity {
+                identity if writer.is_pytorch && identity.id == pid.identity.id && device.is_none() => {
+                    "main thread".to_owned()
+                }
+                identity if identity.title().contains("(pt_autograd") => "autograd".to_owned(),
                 Identity { name: None, id, .. } if id.parse::<i128>().is_ok() && device.is_some() => {
                     format!("stream {id}")
                 }

@@ -66,6 +66,10 @@ impl Job {
             b"gpu_memcpy" | b"gpu_memset" | b"memcpy" | b"memset" => (Some(Band::Transfer), true),
             b"cuda_sync" => (Some(Band::Idle), true),
             b"gpu_user_annotation" => (None, true),
+            // The rules know the calls that wait or copy.
+            b"cuda_runtime" | b"cuda_driver" if !name.contains("Synchronize") && !name.contains("Memcpy") => {
+                (Some(Band::System), false)
+            }
             b"overhead" => (Some(Band::System), false),
             _ => (None, false),
         };

@@ -138,7 +138,7 @@ fn a_folder_of_pytorch_ranks_is_one_run() {
     assert_eq!(
         processors(&run)[4..],
         [
-            (1, "rank 1, thread 77", Kind::Main),
+            (1, "rank 1, main thread", Kind::Main),
             (1, "rank 1, GPU 0, stream 7", Kind::Gpu),
             (1, "rank 1, GPU 0, stream 9", Kind::Stream),
             (1, "rank 1, thread 78", Kind::Helper),

@@ -90,8 +90,10 @@ impl Threads {
             Some(shortened(value.trim(), 200)).filter(|value| !value.is_empty())
         };
         match what {
-            // PyTorch names a thread again after each of its parents.
-            b"name" => identity.name = identity.name.take().or(stated("name")),
+            // PyTorch gives autograd's thread the main one's name too, before or after its own.
+            b"name" => {
+                identity.name = identity.name.take().filter(|old| old.contains("pt_autograd")).or(stated("name"))
+            }
             b"labels" => identity.label = stated("labels"),
             b"sort_index" => identity.sort_index = stated("sort_index").and_then(|index| index.parse().ok()),
             _ => {}

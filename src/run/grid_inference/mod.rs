@@ -138,7 +138,11 @@ fn from_hosts(hosts: &[u32]) -> Option<Vec<u32>> {
     let in_blocks = hosts.chunks(per_host).all(|block| block.iter().all(|&host| host == block[0]));
     let in_turn = hosts.chunks(count).all(|turn| turn == &hosts[..count]);
     let (count, per_host) = (count as u32, per_host as u32);
-    in_blocks.then(|| vec![count, per_host]).or_else(|| in_turn.then(|| vec![per_host, count]))
+    // A few large hosts are a square each, not one long strip.
+    let is_large = per_host >= 16 && per_host > 4 * count;
+    let square = Some(near_square(per_host)).filter(|sizes| is_large && sizes.iter().product::<u32>() == per_host);
+    let (hosts, each) = (vec![count], square.unwrap_or(vec![per_host]));
+    in_blocks.then(|| [&hosts[..], &each].concat()).or_else(|| in_turn.then(|| [each, hosts].concat()))
 }
 
 fn near_square(ranks: u32) -> Vec<u32> {

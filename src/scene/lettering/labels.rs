@@ -53,7 +53,7 @@ impl Typesetter<'_> {
             stands.map(|(direction, length)| beside(direction, label.gap * length)).to_vec()
         } else {
             let direction = (project(label.at + label.away * 0.5)?.0 - anchor).normalize_or(Vec2::Y);
-            vec![beside(direction, label.gap)]
+            vec![beside(if label.is_flush { Vec2::X * direction.x.signum() } else { direction }, label.gap)]
         };
         let is_free =
             |rect: &Rect| rect.within(self.screen) == *rect && !self.taken.iter().any(|taken| taken.overlaps(*rect));

@@ -3,9 +3,9 @@
 use glam::Vec3;
 
 use super::sites::Site;
-use crate::run::text::shortened;
 use crate::run::{Band, Run};
 use crate::views::highlights::Highlights;
+use crate::views::names::{brief_name, name_in_rank};
 use crate::views::palette::{self, Colour};
 use crate::views::{Drawing, Label, LabelStyle, Mark, Shape};
 
@@ -63,8 +63,14 @@ impl Columns<'_> {
     fn crown(&self, drawing: &mut Drawing, site: &Site, top: Vec3, light: Option<Colour>) {
         drawing.labels.extend(self.highlights.callout(site.processor, top));
         if self.run.processors().len() <= MOST_NAMED {
-            let name = shortened(self.run.processor_name(site.processor), 18);
-            let least_points = (name.len() as f32 * 9.5).max(80.0);
+            let is_one_of_a_rank = self.run.ranks() as usize != self.run.processors().len();
+            let name = if is_one_of_a_rank {
+                name_in_rank(self.run, site.processor)
+            } else {
+                brief_name(self.run, site.processor)
+            };
+            // Ticks tell which rank a column is, but only its name tells which of its lanes.
+            let least_points = if is_one_of_a_rank { 28.0 } else { (name.len() as f32 * 9.5).max(80.0) };
             let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.3, Vec3::ZERO);
             drawing.labels.push(Label { gap: -12.0, least_scale: least_points / site.width, ..label });
         }

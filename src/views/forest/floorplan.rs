@@ -24,7 +24,9 @@ pub(super) struct Floorplan<'a> {
     /// The cells across and deep in one layer.
     pub size: UVec2,
     pub layers: u32,
-    /// The distance between neighbouring cells.
+    /// How many times as wide as deep a cell is, so that the lanes of a few ranks stand in one row.
+    pub stretch: f32,
+    /// The depth of a cell.
     pub cell: f32,
     /// The height of a full column.
     pub height: f32,
@@ -63,7 +65,9 @@ impl<'a> Floorplan<'a> {
         let line_name = if is_meaningful { "x" } else { "rank" };
 
         // In cells, until the whole is scaled to its size.
-        let (tile, longest) = (size.as_vec2(), size.max_element() as f32);
+        let stretch = if size.y == 1 && layers == 1 { lanes_in_a_row(run) } else { 1.0 };
+        let tile = size.as_vec2() * Vec2::new(stretch, 1.0);
+        let longest = tile.max_element();
         let height = (longest * if layers > 1 { 0.12 } else { 0.2 }).min(2.5 + longest * 0.03).max(if size.y == 1 {
             1.7
         } else {
@@ -83,6 +87,7 @@ impl<'a> Floorplan<'a> {
             layer_axes,
             size,
             layers,
+            stretch,
             cell,
             height: height * cell,
             bounds,
@@ -106,7 +111,7 @@ impl<'a> Floorplan<'a> {
     pub fn point(&self, layer: u32, place: Vec2) -> Vec3 {
         let steps = self.layers_across.map_or([0, layer, 0], |across| [layer % across, 0, layer / across]);
         let corner = self.bounds.min + self.pitch * Vec3::from(steps.map(|step| step as f32));
-        corner + Vec3::new(place.x, 0.0, self.size.y as f32 - place.y) * self.cell
+        corner + Vec3::new(place.x * self.stretch, 0.0, self.size.y as f32 - place.y) * self.cell
     }
 
     /// The floor between two rows of layers that their columns do not hide from home.
@@ -123,6 +128,15 @@ impl<'a> Floorplan<'a> {
         }
         parts.join(" ")
     }
+}
+
+/// The room for the lanes of any rank side by side and a gap after them, or 1 if the row would be too long.
+fn lanes_in_a_row(run: &Run) -> f32 {
+    if run.processors().len() > LONGEST_LINE as usize {
+        return 1.0;
+    }
+    let most = run.processors().chunk_by(|a, b| a.cell == b.cell).map(<[_]>::len).max().unwrap_or(1) as u32;
+    if most > 1 && most * run.ranks() <= LONGEST_LINE { most as f32 + 0.6 } else { 1.0 }
 }
 
 /// The number of layers in a row that lets each be largest in a room a little wider than deep.

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::floorplan::Floorplan;
-use crate::run::GridShape;
+use crate::run::{GridShape, Run};
 use crate::views::{Drawing, Label, LabelStyle, Mark, Scale, Shape, palette};
 
 /// Past this many layers their names and ticks would only be dropped for want of room.
@@ -14,12 +14,12 @@ const CELL_POINTS_FOR_TICKS: f32 = 26.0;
 const AISLE_FOR_NAMES: f32 = 5.5;
 
 /// `lit` says which layers hold an outlier.
-pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
+pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, run: &Run, lit: &[bool]) {
     let size = plan.size.as_vec2();
     let rim = plan.cell * (size.max_element() * 0.02).max(0.12);
     let front_left = plan.layers_across.map_or(0, |across| (plan.layers - 1) / across * across);
     for (layer, &is_lit) in (0..).zip(lit) {
-        let reach = Vec3::new(size.x * plan.cell / 2.0 + rim, 0.3, size.y * plan.cell / 2.0 + rim);
+        let reach = Vec3::new(size.x * plan.stretch * plan.cell / 2.0 + rim, 0.3, size.y * plan.cell / 2.0 + rim);
         let middle = plan.point(layer, size / 2.0);
         drawing.add(Shape::Box, Mark::new(middle - Vec3::Y * reach.y, reach, palette::PLINTH));
         let edge = if is_lit && plan.layers > 1 { palette::OUTLIER } else { palette::STRUCTURE.faded(0.25) };
@@ -36,7 +36,7 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, lit: &[bool]) {
         }
         if plan.layers <= MOST_LABELLED_LAYERS {
             let least_scale = if layer == front_left { 0.0 } else { CELL_POINTS_FOR_TICKS / plan.cell };
-            let labels = (0..2).flat_map(|direction| axis_labels(plan, layer, direction, rim));
+            let labels = (0..2).flat_map(|direction| axis_labels(plan, run, layer, direction, rim));
             drawing.labels.extend(labels.map(|label| Label { least_scale, ..label }));
         }
     }
@@ -54,7 +54,7 @@ fn layer_name(plan: &Floorplan<'_>, layer: u32, rim: f32) -> Label {
 }
 
 /// The name and the ticks along the front edge of a layer (direction 0) or its left edge (1).
-fn axis_labels(plan: &Floorplan<'_>, layer: u32, direction: usize, rim: f32) -> Vec<Label> {
+fn axis_labels(plan: &Floorplan<'_>, run: &Run, layer: u32, direction: usize, rim: f32) -> Vec<Label> {
     let (count, away) = (plan.size[direction], [Vec3::Z, Vec3::NEG_X][direction]);
     let at = |cells: f32| plan.point(layer, Vec2::AXES[direction] * cells) + away * rim;
     let line_name = Some(plan.line_name.to_owned());
@@ -67,8 +67,14 @@ fn axis_labels(plan: &Floorplan<'_>, layer: u32, direction: usize, rim: f32) -> 
         (None, ..) => (line_name, "", plan.size.x),
     };
     let step = Scale::round_step(f64::from(count) / if plan.layers > 9 { 4.0 } else { 8.0 }).max(1.0) as usize;
+    let number = |index: u32| {
+        // A trace may hold only some ranks of its job.
+        let first_in_cell = run.processors().get(run.processors().partition_point(|p| p.cell < index * multiple));
+        let names_ranks = !run.catalog().grid.is_meaningful() && sign.is_empty();
+        first_in_cell.filter(|_| names_ranks).map_or(index * multiple, |processor| processor.rank)
+    };
     let tick =
-        |index: u32| Label::new(LabelStyle::Tick, format!("{sign}{}", index * multiple), at(index as f32 + 0.5), away);
+        |index: u32| Label::new(LabelStyle::Tick, format!("{sign}{}", number(index)), at(index as f32 + 0.5), away);
     let name = name.map(|name| Label {
         gap: [20.0, 26.0][direction],
         ..Label::new(LabelStyle::Name, name, at(count as f32 * 0.42), away)

@@ -157,7 +157,7 @@ impl ViewKind for Forest {
         for site in sites.iter().filter(|site| highlights.is_outlier(site.processor)) {
             lit[site.layer as usize] = true;
         }
-        ground::draw(&mut drawing, &plan, &lit);
+        ground::draw(&mut drawing, &plan, run, &lit);
         let mut lines = vec![(describe(inputs, &plan), palette::QUIET_TEXT)];
         lines.extend(highlights.verdict());
         drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend };

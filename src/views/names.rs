@@ -1,0 +1,26 @@
+//! Names that fit on a mark.
+
+use crate::run::Run;
+use crate::run::text::shortened;
+
+const LONGEST: usize = 18;
+
+/// What tells `processor` from the others of its rank. Readers join the parts of a name with commas.
+pub(super) fn name_in_rank(run: &Run, processor: u32) -> String {
+    let gpus = &run.catalog().gpus;
+    let gpu = gpus.binary_search_by_key(&processor, |gpu| gpu.processor).ok().map(|gpu| &*gpus[gpu].name);
+    let name = run.processor_name(processor);
+    shortened(gpu.unwrap_or_else(|| name.rsplit(", ").next().unwrap_or(name)), LONGEST)
+}
+
+/// What tells `processor` from all others.
+pub(super) fn brief_name(run: &Run, processor: u32) -> String {
+    let name = run.processor_name(processor);
+    match run.ranks() {
+        1 => name_in_rank(run, processor),
+        _ if name.contains(", ") => {
+            format!("{}: {}", run.processors()[processor as usize].rank, name_in_rank(run, processor))
+        }
+        _ => shortened(name, LONGEST),
+    }
+}
