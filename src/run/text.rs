@@ -33,11 +33,17 @@ pub fn whole_number(digits: &[u8]) -> Option<u64> {
         if (ones | ones.wrapping_add(EACH_BYTE * 6)) & (EACH_BYTE * 0xf0) != 0 {
             return None;
         }
-        let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-        let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-        value = value * 100_000_000 + (fours & 0xffff) * 10_000 + (fours >> 32);
+        value = value * 100_000_000 + eight_digits(ones);
     }
     rest.iter().try_fold(value, |value, byte| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0')))
+}
+
+/// The number whose digits are the bytes of `ones`, from the lowest on.
+#[inline(always)]
+pub(crate) fn eight_digits(ones: u64) -> u64 {
+    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    (fours & 0xffff) * 10_000 + (fours >> 32)
 }
 
 /// `value` with at most `digits` significant digits after the point, and no trailing zeros.
