@@ -29,6 +29,8 @@ pub enum RepairKind {
     BadText,
     MissingFile,
     EmptyFile,
+    MissingLabels,
+    UnknownBand,
 }
 
 impl RepairKind {
@@ -57,6 +59,8 @@ impl RepairKind {
             Self::BadText => "a name is not valid text; it was kept as far as it can be read",
             Self::MissingFile => "a file of the run is missing; the rest was read",
             Self::EmptyFile => "a file of the run holds nothing that can be read; the rest was read",
+            Self::MissingLabels => "no .pcf file lies beside the trace; states and MPI calls got their usual names",
+            Self::UnknownBand => "a band is none of the seven; the name of its region decided",
         }
     }
 }
