@@ -28,3 +28,11 @@ pub(super) fn summary(run: &Run) -> Summary {
 pub(super) fn repairs(run: &Run) -> Vec<(RepairKind, u64, &str)> {
     run.catalog().repairs.iter().map(|repair| (repair.kind, repair.count, repair.first_at.as_str())).collect()
 }
+
+/// The name, start and end of each span of `processor`, in multiples of `unit` nanoseconds.
+pub(super) fn spans_in(unit: i64, run: &Run, processor: u32) -> Vec<(&str, i64, i64)> {
+    let catalog = run.catalog();
+    let name = |interval: u32| catalog.regions[catalog.intervals[interval as usize].region as usize].as_str();
+    let spans = run.spans(processor, run.whole()).unwrap();
+    spans.map(|span| (name(span.interval), span.start / unit, span.end / unit)).collect()
+}
