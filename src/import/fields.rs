@@ -4,6 +4,9 @@ use std::hash::BuildHasher;
 
 use wide::u8x16;
 
+use super::line_records::first_line;
+use crate::run::text::eight_digits;
+
 /// The bytes that the fast path looks at in one go.
 const WINDOW: usize = 64;
 
@@ -96,6 +99,11 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// The line from the field at `index` on, however many fields that is.
+    pub fn rest_from(&self, index: usize) -> &'a [u8] {
+        self.bounds[..self.count].get(index).map_or(&[], |&[start, _]| first_line(&self.text[start as usize..]).0)
+    }
+
     /// A number that stands for the field at `index`: its bytes if they fit, or else their hash.
     #[inline(always)]
     pub fn fingerprint(&self, index: usize, hashes: &impl BuildHasher) -> u64 {
@@ -107,6 +115,25 @@ impl<'a> Fields<'a> {
             _ => hashes.hash_one(self.get(index)),
         }
     }
+}
+
+/// The number that `text` begins with, and the text after it. It takes up to 15 digits, and needs 16 bytes.
+#[inline(always)]
+pub(super) fn leading_digits(text: &[u8]) -> Option<(u64, &[u8])> {
+    let window = text.first_chunk::<16>()?;
+    let values = u8x16::from_array(*window) - u8x16::splat(b'0');
+    let count = values.min(u8x16::splat(9)).simd_eq(values).to_bitmask().trailing_ones() as usize;
+    // Zeros in front make eight digits of any number of them.
+    let eight = |start: usize, count: usize| {
+        let digits: u64 = bytemuck::pod_read_unaligned(&window[start..start + 8]);
+        eight_digits((u64::from_le(digits) ^ u64::from_ne_bytes([b'0'; 8])) << (8 * (8 - count)))
+    };
+    let number = match count {
+        1..=8 => eight(0, count),
+        9..=15 => eight(0, count - 8) * 100_000_000 + eight(count - 8, 8),
+        _ => return None,
+    };
+    Some((number, &text[count..]))
 }
 
 #[cfg(test)]
@@ -132,6 +159,14 @@ mod tests {
             failure_persistence: None,
             ..ProptestConfig::default()
         })]
+
+        #[test]
+        fn leading_digits_are_read_as_the_standard_library_reads_them(digits in "[0-9]{0,17}", end in "[/:\né]") {
+            let rest = end + &"7".repeat(16);
+            let expected = digits.parse().ok().filter(|_| digits.len() < 16).map(|number| (number, rest.as_bytes()));
+            let text = format!("{digits}{rest}");
+            prop_assert_eq!(leading_digits(text.as_bytes()), expected);
+        }
 
         #[test]
         fn both_paths_split_as_the_standard_library_does(line in "[ \t\ra-c0é]{0,70}") {

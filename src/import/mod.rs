@@ -10,6 +10,7 @@ mod fields;
 mod folder;
 mod input;
 mod line_blocks;
+mod line_records;
 mod otf2;
 mod paje;
 mod paraver;
