@@ -10,5 +10,6 @@ mod pictures;
 mod reference;
 mod scenes;
 mod support;
+mod text_traces;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;
