@@ -15,5 +15,6 @@ mod profiles;
 mod reference;
 mod scenes;
 mod support;
+mod text_traces;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

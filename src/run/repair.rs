@@ -32,6 +32,8 @@ pub enum RepairKind {
     CalleesExceedCaller,
     IntervalWithoutProcessors,
     CollectivesMissing,
+    MissingLabels,
+    UnknownBand,
 }
 
 impl RepairKind {
@@ -63,6 +65,8 @@ impl RepairKind {
             Self::CalleesExceedCaller => "callees take longer than their caller; it was left no time of its own",
             Self::IntervalWithoutProcessors => "an interval lacks figures by processor; its time stays in its parent",
             Self::CollectivesMissing => "not all collective operations were recorded; synchronisation covers the rest",
+            Self::MissingLabels => "no .pcf file lies beside the trace; states and MPI calls got their usual names",
+            Self::UnknownBand => "a band is none of the seven; the name of its region decided",
         }
     }
 }
