@@ -24,8 +24,8 @@ struct Damage {
 }
 
 fn any_damage() -> impl Strategy<Value = Damage> {
-    let telling =
-        ["-", "0", "\n", "\"", "{", "[", ":", "e99", "99999999999", "9223372036854775807"].map(|text| text.into());
+    let telling = ["-", "0", "\n", "\"", "{", "[", ":", "e99", "99999999999", "9223372036854775807"]
+        .map(std::convert::Into::into);
     let bytes = prop_oneof![
         prop::collection::vec(any::<u8>(), 1..4),
         prop::sample::select(telling.to_vec()),
@@ -97,7 +97,7 @@ fn survives(samples: &[String], cases_of_each: u32) {
 
 #[test]
 fn the_projects_own_samples_survive_damage() {
-    let samples = ["otf2/rare-records.tar.gz", "two-ranks.paje"];
+    let samples = ["otf2/rare-records.tar.gz", "two-ranks.paje", "two-ranks.trf", "two-ranks.csv"];
     survives(&samples.map(|name| format!("{}/tests/data/{name}", env!("CARGO_MANIFEST_DIR"))), 40);
 }
 

@@ -47,7 +47,9 @@ fn job(folder: &str) -> Vec<(String, Vec<u8>)> {
 #[test]
 fn a_folder_and_its_archives_give_the_same_run() {
     let sandbox = Sandbox::new();
-    job("logs/today").iter().for_each(|(name, bytes)| _ = sandbox.write(name, bytes));
+    for (name, bytes) in job("logs/today") {
+        sandbox.write(&name, bytes);
+    }
     let expected = sandbox.json(&["summary", "logs"]);
     assert_eq!(
         [&expected["ranks"], &expected["spans"], &expected["job_ranks"], &expected["repairs"]],

@@ -47,7 +47,7 @@ impl<'a> Event<'a> {
                     b"args" => event.args = value,
                     b"id" | b"bind_id" => event.id = value,
                     b"id2" => {
-                        json::each_member(value, |scope, id| (event.has_local_id, event.id) = (scope == b"local", id))
+                        json::each_member(value, |scope, id| (event.has_local_id, event.id) = (scope == b"local", id));
                     }
                     b"s" => event.is_global = value == b"g",
                     b"flow_out" => event.flows[0] = value == b"true",

@@ -17,11 +17,17 @@ use crate::run::{Band, Direction, Nanos, RepairKind, Result, TimeRange};
 struct Meaning {
     region: RegionId,
     is_on_gpu: bool,
-    is_collective: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Plain,
+    Collective,
     /// It covers the work of a stream, or marks a wait, and is none itself.
-    is_aside: bool,
+    Aside,
     /// It is the tracer's own, such as a slice for the whole run.
-    is_bookkeeping: bool,
+    Bookkeeping,
 }
 
 /// What all files of a run share.
@@ -78,13 +84,15 @@ impl Job {
         let is_on_gpu = is_on_gpu && (is_pytorch || self.has_pytorch_slices || category.starts_with(b"gpu_"));
         let is_whole_run = category == b"trace" && name.starts_with("PyTorch Profiler");
         self.has_pytorch_slices |= is_whole_run || matches!(&category[..], b"cpu_op" | b"cuda_runtime");
-        let meaning = Meaning {
-            region: builder.region_in(&name, band),
-            is_on_gpu,
-            is_collective: band == Some(Band::Wait) || name.starts_with("gloo:"),
-            is_aside: matches!(&category[..], b"cuda_sync" | b"gpu_user_annotation"),
-            is_bookkeeping: is_whole_run || name.starts_with("Total ") && json::member(event.args, "avg ms").is_some(),
+        let role = match &category[..] {
+            b"cuda_sync" | b"gpu_user_annotation" => Role::Aside,
+            _ if is_whole_run || name.starts_with("Total ") && json::member(event.args, "avg ms").is_some() => {
+                Role::Bookkeeping
+            }
+            _ if band == Some(Band::Wait) || name.starts_with("gloo:") => Role::Collective,
+            _ => Role::Plain,
         };
+        let meaning = Meaning { region: builder.region_in(&name, band), is_on_gpu, role };
         *self.meanings.entry(hash).or_insert(meaning)
     }
 }
@@ -212,7 +220,7 @@ impl<'a> Replay<'a> {
         let Self { job, builder, threads, .. } = self;
         let meaning = job.meaning(record.name, text, line, builder);
         let (start, end) = (record.time, (record.action == Action::Slice).then_some(record.value.cast_signed()));
-        if meaning.is_bookkeeping && record.action != Action::Begin {
+        if meaning.role == Role::Bookkeeping && record.action != Action::Begin {
             return [start].into_iter().chain(end).for_each(|time| builder.see(time));
         }
         let thread = threads.get(record.thread, text, builder);
@@ -221,9 +229,9 @@ impl<'a> Replay<'a> {
         if record.action == Action::Begin {
             return builder.enter(thread.track, start, meaning.region, line);
         }
-        let track = if meaning.is_aside { thread.aside(builder) } else { thread.track };
+        let track = if meaning.role == Role::Aside { thread.aside(builder) } else { thread.track };
         builder.span(track, start, end, meaning.region, line);
-        if meaning.is_collective {
+        if meaning.role == Role::Collective {
             let (event, time) = (Event::again(text), TimeRange::new(start, end.unwrap_or(start)));
             job.collectives.add(thread.lane, time, meaning.region, (event.name, event.args), builder.place(line));
         }

@@ -92,7 +92,7 @@ impl Threads {
         match what {
             // PyTorch gives autograd's thread the main one's name too, before or after its own.
             b"name" => {
-                identity.name = identity.name.take().filter(|old| old.contains("pt_autograd")).or(stated("name"))
+                identity.name = identity.name.take().filter(|old| old.contains("pt_autograd")).or(stated("name"));
             }
             b"labels" => identity.label = stated("labels"),
             b"sort_index" => identity.sort_index = stated("sort_index").and_then(|index| index.parse().ok()),

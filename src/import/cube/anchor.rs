@@ -190,7 +190,6 @@ impl Anchor {
     ) -> Result<Option<(Tag, usize)>, Box<dyn std::error::Error>> {
         let (name, mut element) = (start.name().into_inner(), Element { line, ..Element::default() });
         match (name, Tag::of(name), holder) {
-            ("matrix", ..) => return Err("it holds its values as Cube 3 did; convert it with cube3to4".into()),
             ("attr", _, Some(holder)) => {
                 element.set_attributes(start)?;
                 if element.get("key") == CREATOR {

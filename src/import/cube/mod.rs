@@ -32,7 +32,9 @@ pub(super) const FORMAT: Format = Format {
 };
 
 fn recognises(head: &[u8]) -> bool {
-    head.trim_ascii_start().starts_with(b"<") && memmem::find(head, b"<cube version=").is_some()
+    // Up to version 3 the values are in this file too, in another form.
+    let version = memmem::find(head, b"<cube version=").and_then(|at| head.get(at + 15));
+    head.trim_ascii_start().starts_with(b"<") && version.is_some_and(|major| !b"123".contains(major))
 }
 
 fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {

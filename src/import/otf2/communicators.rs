@@ -1,5 +1,7 @@
 //! Which process a rank of a communicator is.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::{HashMap, HashSet};
 
 use super::definitions::Definitions;
@@ -25,6 +27,25 @@ struct Resolved {
     is_self: bool,
 }
 
+impl Resolved {
+    #[cold]
+    fn of(id: u32, definitions: &Definitions, processes: &Processes) -> Option<Self> {
+        let communicator = definitions.communicators.get(&id)?;
+        let peers_in = |id: u32| match definitions.groups.get(&id).filter(|group| group.has_global_ranks) {
+            Some(group) => {
+                definitions.world(group.paradigm).iter().map(|at| processes.of_location.get(at).copied()).collect()
+            }
+            None => members(definitions, processes, id),
+        };
+        let first_side = || members(definitions, processes, communicator.group).into_iter().flatten().collect();
+        Some(Self {
+            peers: peers_in(communicator.group),
+            other_side: communicator.second_group.map(|group| (first_side(), peers_in(group))),
+            is_self: definitions.groups.get(&communicator.group)?.kind == SELF,
+        })
+    }
+}
+
 pub(super) struct Communicators<'a> {
     definitions: &'a Definitions,
     processes: &'a Processes,
@@ -41,23 +62,10 @@ impl<'a> Communicators<'a> {
     #[inline]
     fn resolve(&mut self, id: u32) -> Option<&Resolved> {
         let Self { definitions, processes, .. } = *self;
-        if !self.resolved.contains_key(&id) {
-            let communicator = definitions.communicators.get(&id)?;
-            let peers_in = |id: u32| {
-                let global = definitions.groups.get(&id).filter(|group| group.has_global_ranks);
-                let world = global.map(|group| definitions.world(group.paradigm).iter());
-                let world = world.map(|world| world.map(|location| processes.of_location.get(location).copied()));
-                world.map_or_else(|| members(definitions, processes, id), Iterator::collect)
-            };
-            let first_side = || members(definitions, processes, communicator.group).into_iter().flatten().collect();
-            let resolved = Resolved {
-                peers: peers_in(communicator.group),
-                other_side: communicator.second_group.map(|group| (first_side(), peers_in(group))),
-                is_self: definitions.groups.get(&communicator.group)?.kind == SELF,
-            };
-            self.resolved.insert(id, resolved);
+        match self.resolved.entry(id) {
+            Entry::Occupied(known) => Some(known.into_mut()),
+            Entry::Vacant(free) => Some(free.insert(Resolved::of(id, definitions, processes)?)),
         }
-        self.resolved.get(&id)
     }
 
     /// The process that `caller` means by `rank`.

@@ -161,7 +161,10 @@ impl Thread<'_> {
         let name = match kind {
             PROGRAM_BEGIN | THREAD_BEGIN => {
                 builder.lane_mut(lane).began.get_or_insert(time);
-                if kind == PROGRAM_BEGIN { return Some(()) } else { "thread begin" }
+                if kind == PROGRAM_BEGIN {
+                    return Some(());
+                }
+                "thread begin"
             }
             10 => "trace buffer flush",
             24 | FORK => {

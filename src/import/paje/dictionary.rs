@@ -97,13 +97,11 @@ impl<'a> Dictionary<'a> {
     pub fn region(&mut self, type_word: &[u8], word: &[u8]) -> RegionId {
         let owner = self.type_index(type_word);
         let owner = &mut self.types[owner];
-        match owner.value_words.find(word) {
-            Some(value) => self.builder.region(&owner.values[value]),
-            None => {
-                let name = self.builder.text(word, self.line);
-                self.builder.region(&name)
-            }
-        }
+        let name = match owner.value_words.find(word) {
+            Some(value) => owner.values[value].as_str().into(),
+            None => self.builder.text(word, self.line),
+        };
+        self.builder.region(&name)
     }
 
     fn add_container(&mut self, alias: &[u8], name: &[u8]) -> usize {

@@ -65,7 +65,7 @@ fn a_collective_has_its_communicator_root_and_size() {
          2:3:1:2:1:20:50000002:7:50100001:64:50100004:1:50100003:1 2:1:1:1:1:30:50000002:0 2:3:1:2:1:30:50000002:0",
     );
     let operation = run.operation(run.collectives(0, run.whole()).unwrap().next().unwrap()).unwrap();
-    assert_eq!((run.catalog().operations, operation.root(), operation.bytes), (1, Some(1), 64));
+    assert_eq!((run.catalog().operations, operation.root(), operation.bytes), (Some(1), Some(1), 64));
     assert_eq!(run.catalog().communicators[operation.communicator as usize].ranks, [0, 1]);
 }
 

@@ -47,7 +47,7 @@ fn a_collective_has_its_subset_root_and_size() {
         "-202 -812 0 -1 -1 3 2 4 1 2;-3 -785 0 1 0 3 2 -1 2 4;-3 -785 0 2 0 3 2 80 2 4;-4 -785 1 1 0 0;-4 -785 1 2 0 0",
     );
     let operation = run.operation(run.collectives(0, run.whole()).unwrap().next().unwrap()).unwrap();
-    assert_eq!((run.catalog().operations, operation.root(), operation.bytes), (1, Some(2), 80));
+    assert_eq!((run.catalog().operations, operation.root(), operation.bytes), (Some(1), Some(2), 80));
     assert_eq!(run.catalog().communicators[operation.communicator as usize].ranks, [1, 2]);
 }
 

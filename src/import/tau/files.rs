@@ -86,22 +86,19 @@ pub(super) fn choose(names: &[String]) -> Result<Vec<Chosen>> {
     Ok(chosen.collect())
 }
 
-/// Reports the first rank of each gap among the `files`, and a last rank whose file could not be recognised.
-pub(super) fn report_gaps(files: &[Chosen], trace: &Trace, builder: &mut Builder) -> Result<()> {
+/// Reports the first rank of each gap among the `files`, unless its file is there and has been reported as lost.
+pub(super) fn report_gaps(files: &[Chosen], trace: &Trace, builder: &mut Builder) {
     let nodes: Vec<_> = files.iter().filter(|file| file.gives_time).map(|file| file.thread.node).collect();
     // One file alone was asked for, and nodes that start far from 0 are process ids.
     if nodes.len() < 2 || nodes[0] > 1 {
-        return Ok(());
+        return;
     }
-    let (expected, found) = ([-1].iter().chain(&nodes).map(|node| node + 1), nodes.iter().map(Some).chain([None]));
-    for (rank, next) in expected.zip(found).filter(|(rank, next)| next.is_none_or(|next| next > rank)) {
+    let expected = [-1].iter().chain(&nodes).map(|node| node + 1);
+    for (rank, _) in expected.zip(&nodes).filter(|(rank, next)| *next > rank) {
         let name = format!("profile.{rank}.0.0");
-        if let Some(kind) =
-            trace.beside(&name)?.map(|_| RepairKind::EmptyFile).or(next.map(|_| RepairKind::MissingFile))
-        {
-            builder.begin_file(&name, Numbering::Lines);
-            builder.repair(kind, 1);
+        if !trace.lost.iter().any(|lost| plain_name(lost).ends_with(&name)) {
+            builder.begin_file(&name, Numbering::Whole);
+            builder.repair(RepairKind::MissingFile, 0);
         }
     }
-    Ok(())
 }

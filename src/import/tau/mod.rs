@@ -37,7 +37,8 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
         let mut input = trace.open(chosen.index, builder)?;
         reader.read(&mut input, chosen, builder).map_err(|error| Input::blame(&input.name, error))?;
     }
-    files::report_gaps(&files, trace, builder)
+    files::report_gaps(&files, trace, builder);
+    Ok(())
 }
 
 #[derive(Default)]

@@ -81,7 +81,7 @@ impl Builder {
     pub(super) fn pair_keyed_ends(&mut self) {
         let mut ends = std::mem::take(&mut self.keyed_ends);
         ends.sort_by_key(|end| (end.key, end.time));
-        let mut open = Vec::new();
+        let (mut open, mut paired) = (Vec::new(), Vec::new());
         for of_key in ends.chunk_by(|a, b| a.key == b.key) {
             for end in of_key {
                 if let Some(track) = end.begins {
@@ -93,12 +93,14 @@ impl Builder {
                     self.repairs.note(RepairKind::EndWithoutBegin, end.line);
                     continue;
                 };
-                let (track, begin) = open.remove(index);
-                self.add_whole(track, begin.time, Some(end.time), begin.region, begin.line);
+                paired.push((open.remove(index), Some(end.time)));
             }
-            for (track, begin) in open.drain(..) {
-                self.add_whole(track, begin.time, None, begin.region, begin.line);
-            }
+            paired.extend(open.drain(..).map(|begun| (begun, None)));
+        }
+        // Keys are hashes, whose order differs from one reading to the next.
+        paired.sort_by_key(|((_, begin), _)| begin.line);
+        for ((track, begin), end) in paired {
+            self.add_whole(track, begin.time, end, begin.region, begin.line);
         }
     }
 }

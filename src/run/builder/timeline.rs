@@ -55,9 +55,12 @@ impl Timeline {
                 timeline.add_stack(u16::try_from(stacks_laid - 1).unwrap_or(u16::MAX), stack, setting)
             });
             // Kernels that run side by side count as the most useful of them. Elsewhere the later span decides.
-            let steps = steps.reduce(|below, above| match setting.is_gpu {
-                true => overlay(&below, &above, |below, above| below.into_iter().chain(above).min()),
-                false => overlay(&below, &above, |below, above| above.or(below)),
+            let steps = steps.reduce(|below, above| {
+                if setting.is_gpu {
+                    overlay(&below, &above, |below, above| below.into_iter().chain(above).min())
+                } else {
+                    overlay(&below, &above, |below, above| above.or(below))
+                }
             });
             if index == 0 {
                 let gaps = [(0, Band::Idle), (began, gap), (ended, Band::Idle)];

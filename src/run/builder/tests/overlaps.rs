@@ -62,9 +62,9 @@ fn named_ends(changes: &str) -> Run {
     for (line, change) in (0..).zip(changes.split(' ')) {
         let (region, time) = (b.region(&change[1..]), line as Nanos * 10 * US);
         if change.starts_with('+') {
-            b.enter(track, time, region, line)
+            b.enter(track, time, region, line);
         } else {
-            b.leave_region(track, time, region, line)
+            b.leave_region(track, time, region, line);
         }
     }
     finish(b)
