@@ -1,7 +1,7 @@
 //! Which processors stand clearly above the others of their kind.
 
-use super::{Metric, Sample};
-use crate::run::{Kind, Processor, Result, Run};
+use super::Sample;
+use crate::run::{Band, BandTimes, Kind, Processor, Result, Run};
 
 /// Work this share above the median is noticeable in any window, however noisy.
 const NOTICEABLE: f64 = 0.08;
@@ -51,13 +51,15 @@ impl Norm {
 }
 
 /// Each processor's share of work in `sample`, and the norm of each kind.
-fn survey(sample: &Sample<'_>) -> Result<(Vec<f64>, [Norm; Kind::ALL.len()])> {
-    let work = sample.values(&Metric::Work)?;
+fn survey(sample: &Sample<'_>) -> (Vec<f64>, [Norm; Kind::ALL.len()]) {
+    // Work that all processors repeat makes none of them a cause.
+    let share = |times: &BandTimes| (times.work() - times[Band::Duplicated]) as f64 / times.total().max(1) as f64;
+    let work: Vec<_> = sample.bands.iter().map(share).collect();
     let norms = Kind::ALL.map(|kind| {
         let own = work.iter().zip(sample.run.processors()).filter(|(_, processor)| processor.kind() == kind);
         Norm::of(own.map(|(&share, _)| share).collect())
     });
-    Ok((work, norms))
+    (work, norms)
 }
 
 /// The work of a whole run, which each of its windows is judged against.
@@ -71,7 +73,7 @@ pub struct Baseline {
 impl Baseline {
     /// Surveys `run`.
     pub fn of(run: &Run) -> Result<Self> {
-        let (work, norms) = survey(&Sample::take(run, run.whole())?)?;
+        let (work, norms) = survey(&Sample::take(run, run.whole())?);
         let mut baseline = Self { work, norms, has_causes: false };
         baseline.has_causes =
             compared(run).any(|(index, kind)| baseline.extra(index, kind) > norms[kind].spread.max(LEAST_SHARE));
@@ -95,9 +97,9 @@ impl Standing {
     /// A delay shifts its victims' work in time, so in a short window they too can seem to work
     /// longer. Over the whole run that cancels, and a cause's extra work does not. So where the
     /// whole run has processors with extra work, only they can stand out.
-    pub fn of(sample: &Sample<'_>, whole: &Baseline) -> Result<Self> {
+    pub fn of(sample: &Sample<'_>, whole: &Baseline) -> Self {
         let Sample { run, window, .. } = *sample;
-        let (work, norms) = survey(sample)?;
+        let (work, norms) = survey(sample);
         let window_share = window.length() as f64 / run.whole().length().max(1) as f64;
         let stands_out = |&(index, kind): &(usize, usize)| {
             let excess = work[index] - norms[kind].median;
@@ -117,7 +119,7 @@ impl Standing {
         for &processor in &outliers {
             is_outlier[processor as usize] = true;
         }
-        Ok(Self { work, outliers, norms, is_outlier })
+        Self { work, outliers, norms, is_outlier }
     }
 
     /// The median work of the processors of `kind`.
@@ -162,7 +164,7 @@ mod tests {
         let baseline = Baseline::of(&run).unwrap();
         for (from, to) in [(0.0, 1.0), (0.3, 0.4), (0.38, 0.48), (0.8, 0.9)] {
             let window = TimeRange::new(run.whole().at(from), run.whole().at(to));
-            let mut outliers = Standing::of(&Sample::take(&run, window).unwrap(), &baseline).unwrap().outliers;
+            let mut outliers = Standing::of(&Sample::take(&run, window).unwrap(), &baseline).outliers;
             outliers.sort_unstable();
             assert_eq!(outliers, [77, 78, 101, 102], "{window}");
         }

@@ -6,7 +6,7 @@ use super::range_options::RangeOptions;
 use super::terminal;
 use crate::analysis;
 use crate::prepare::{self, Options};
-use crate::run::text::{counted, grouped, percent, prefixed, shortened, significant};
+use crate::run::text::{counted, elided, grouped, percent, prefixed, shortened, significant};
 use crate::run::time::{exact, rounded};
 use crate::run::{Run, TimeRange};
 
@@ -123,7 +123,7 @@ fn regions(summary: &analysis::Summary) -> Vec<String> {
         |name: &str, calls: &str, with: &str, without: &str| format!("{name:<34}{calls:>14}{with:>12}{without:>12}");
     let rows = summary.regions.iter().map(|region| {
         line(
-            &shortened(&region.name, 32),
+            &elided(&region.name, 32),
             &grouped(region.calls),
             &summed(region.inclusive_s),
             &summed(region.exclusive_s),

@@ -70,7 +70,7 @@ impl Archive {
         self.reader(place).read_to_end(&mut bytes).map(|_| bytes)
     }
 
-    pub fn reader(&self, place: Range<u64>) -> impl Read + Send + use<> {
+    pub fn reader(&self, place: Range<u64>) -> impl Read + Send + Sync + use<> {
         Member { file: Arc::clone(&self.file), place }
     }
 }

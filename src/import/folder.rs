@@ -23,7 +23,7 @@ impl Meter {
         Self { done: Arc::default(), total, progress: progress.clone() }
     }
 
-    pub fn open(&self, name: &str, file: impl Read + Send + 'static) -> Result<Input> {
+    pub fn open(&self, name: &str, file: impl Read + Send + Sync + 'static) -> Result<Input> {
         Input::new(name, Metered(file, self.clone()))
     }
 }

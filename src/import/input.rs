@@ -14,7 +14,7 @@ pub(super) struct Input {
     head: Vec<u8>,
     /// How much of the head has been read.
     head_used: usize,
-    rest: Box<dyn Read + Send>,
+    rest: Box<dyn Read + Send + Sync>,
     is_compressed: bool,
     cut_short: bool,
     /// Whether the input is text whose lines end in a carriage return alone.
@@ -22,12 +22,12 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn new(name: &str, mut file: impl Read + Send + 'static) -> Result<Self> {
+    pub fn new(name: &str, mut file: impl Read + Send + Sync + 'static) -> Result<Self> {
         let mut magic = Vec::new();
         file.by_ref().take(4).read_to_end(&mut magic).map_err(explain)?;
         let file = Cursor::new(magic.clone()).chain(file);
         let buffered = |file| BufReader::with_capacity(1 << 16, file);
-        let (rest, is_compressed): (Box<dyn Read + Send>, _) = match magic[..] {
+        let (rest, is_compressed): (Box<dyn Read + Send + Sync>, _) = match magic[..] {
             [0x1f, 0x8b, ..] => (Box::new(flate2::bufread::MultiGzDecoder::new(buffered(file))), true),
             // The second is a skippable frame, with which pzstd begins.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
@@ -90,7 +90,7 @@ impl Input {
 
     /// The next `most` bytes, or those that are left. Memory grows only as they come.
     pub fn read_up_to(&mut self, most: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(most.min(self.head().len().max(1 << 16) + 1));
         self.take(most as u64).read_to_end(&mut bytes).map_err(explain)?;
         Ok(bytes)
     }

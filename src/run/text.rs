@@ -97,6 +97,14 @@ pub fn shortened(name: &str, most: usize) -> String {
     }
 }
 
+/// As [`shortened`], but a third of what is kept is the name's end, where a file and line may be.
+pub fn elided(name: &str, most: usize) -> String {
+    match (name.chars().nth(most), name.char_indices().nth_back(most / 3)) {
+        (Some(_), Some((tail, _))) => shortened(name, most - most / 3 - 1) + &printable(&name[tail..]),
+        _ => printable(name),
+    }
+}
+
 /// The number in a name such as `MPI Rank 3`, `P#3` or `trace_rank-3.json`.
 pub fn rank_in(name: &str) -> Option<u32> {
     let name = name.to_lowercase();

@@ -9,7 +9,7 @@ use super::{
     Aabb, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Shape, Subject, ViewKind, palette,
 };
 use crate::analysis::{HotSpot, Metric, Sample};
-use crate::run::text::{grouped, shortened};
+use crate::run::text::{elided, grouped};
 use crate::run::time::rounded;
 use crate::run::{Band, Result, Run};
 
@@ -17,7 +17,7 @@ pub(super) const ROWS: usize = 8;
 const MOST_COLUMNS: usize = 64;
 const DEPTH: f32 = 62.0;
 const HEIGHT: f32 = 22.0;
-const WIDEST_COLUMN: f32 = 9.0;
+const WIDEST_COLUMN: f32 = 14.0;
 const WIDEST: f32 = 48.0;
 /// The floor on the right that the names of regions lie on.
 const ROOM_FOR_NAMES: f32 = 46.0;
@@ -60,7 +60,7 @@ fn draw_ground(drawing: &mut Drawing, plan: &Plan, run: &Run, spots: &[HotSpot])
         let row = row as f32 + 0.5;
         let reach = Vec3::new(plan.cell.x * columns / 2.0 + 0.6, 0.3, plan.cell.z * 0.46);
         drawing.add(Shape::Box, Mark::new(plan.point(columns / 2.0, row) - Vec3::Y * reach.y, reach, palette::PLINTH));
-        let name = shortened(run.catalog().regions[spot.region as usize].trim_start_matches("void "), 24);
+        let name = elided(run.catalog().regions[spot.region as usize].trim_start_matches("void "), 24);
         let sum = rounded(spot.times.iter().fold(0, |sum, &time| time.saturating_add(sum)));
         let at = plan.point(columns, row) + Vec3::X;
         drawing
@@ -114,7 +114,7 @@ impl ViewKind for BarMatrix {
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (run, spots) = (&inputs.subject.run, inputs.subject.hot_spots()?);
-        let highlights = Highlights::new(inputs, &Sample::take(run, run.whole())?)?;
+        let highlights = Highlights::new(inputs, &Sample::take(run, run.whole())?);
         let (plan, mut drawing) = (Plan::of(run), Drawing::default());
         draw_ground(&mut drawing, &plan, run, spots);
         let tallest = spots.iter().flat_map(|spot| &spot.times).copied().max().unwrap_or(1).max(1);

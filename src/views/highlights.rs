@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
+use super::names::full_name;
 use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
 use crate::analysis::{Sample, Standing};
-use crate::run::text::{counted, grouped, percent, shortened, significant};
-use crate::run::{Block, Result, Run};
+use crate::run::text::{counted, grouped, percent, significant};
+use crate::run::{Block, Run};
 
 /// A multiple of a median below this share of the window says nothing.
 const LEAST_MEDIAN: f64 = 0.001;
@@ -21,12 +22,12 @@ pub(super) struct Highlights<'a> {
 }
 
 impl<'a> Highlights<'a> {
-    pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Result<Self> {
-        Ok(Self {
+    pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Self {
+        Self {
             run: &inputs.subject.run,
             selection: inputs.selection,
-            standing: Standing::of(sample, &inputs.subject.baseline)?,
-        })
+            standing: Standing::of(sample, &inputs.subject.baseline),
+        }
     }
 
     pub fn is_outlier(&self, processor: u32) -> bool {
@@ -60,7 +61,7 @@ impl<'a> Highlights<'a> {
         if !is_named && self.standing.outliers.first() != Some(&processor) {
             return None;
         }
-        let mut text = shortened(self.run.processor_name(processor), 28);
+        let mut text = full_name(self.run, processor);
         if let Some(excess) = self.excess(processor).filter(|_| self.is_outlier(processor)) {
             text = format!("{text}  {}×", significant(excess, 3));
         }
@@ -89,7 +90,7 @@ impl<'a> Highlights<'a> {
             None => "while most do not".to_owned(),
         };
         let who = if outliers.len() == 1 {
-            format!("{} works", shortened(self.run.processor_name(middling), 28))
+            format!("{} works", full_name(self.run, middling))
         } else {
             format!(
                 "{} of {} work",

@@ -5,12 +5,25 @@ use crate::run::text::shortened;
 
 const LONGEST: usize = 18;
 
+/// A GPU's first stream stands for the whole GPU.
+fn gpu_name(run: &Run, processor: u32) -> Option<&str> {
+    let gpus = &run.catalog().gpus;
+    gpus.binary_search_by_key(&processor, |gpu| gpu.processor).ok().map(|gpu| &*gpus[gpu].name)
+}
+
+/// What `processor` is called in a sentence.
+pub(super) fn full_name(run: &Run, processor: u32) -> String {
+    let name = match gpu_name(run, processor) {
+        Some(gpu) if run.ranks() > 1 => &format!("{gpu} of rank {}", run.processors()[processor as usize].rank),
+        gpu => gpu.unwrap_or_else(|| run.processor_name(processor)),
+    };
+    shortened(name, 28)
+}
+
 /// What tells `processor` from the others of its rank. Readers join the parts of a name with commas.
 pub(super) fn name_in_rank(run: &Run, processor: u32) -> String {
-    let gpus = &run.catalog().gpus;
-    let gpu = gpus.binary_search_by_key(&processor, |gpu| gpu.processor).ok().map(|gpu| &*gpus[gpu].name);
     let name = run.processor_name(processor);
-    shortened(gpu.unwrap_or_else(|| name.rsplit(", ").next().unwrap_or(name)), LONGEST)
+    shortened(gpu_name(run, processor).unwrap_or_else(|| name.rsplit(", ").next().unwrap_or(name)), LONGEST)
 }
 
 /// What tells `processor` from all others.

@@ -156,7 +156,7 @@ impl ViewKind for Scattercube {
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let Inputs { subject, moment, .. } = *inputs;
         let sample = Sample::take(&subject.run, moment.window)?;
-        let highlights = Highlights::new(inputs, &sample)?;
+        let highlights = Highlights::new(inputs, &sample);
         let metrics = self.metrics(subject);
         let [x, y, z] = metrics.each_ref().map(|metric| -> Result<_> {
             let (low, high) = subject.extremes(metric, moment)?;

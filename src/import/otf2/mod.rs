@@ -13,6 +13,8 @@ mod regions;
 mod tests;
 mod traffic;
 
+use std::sync::mpsc;
+
 use self::definitions::Definitions;
 use self::events::Replay;
 use self::local::Local;
@@ -34,6 +36,8 @@ pub(super) const FORMAT: Format = Format {
 
 /// The library allows 256 KiB to 16 MiB.
 const CHUNK_BYTES: std::ops::RangeInclusive<u64> = 64..=64 << 20;
+
+const FILES_READ_AHEAD: usize = 16;
 
 struct Anchor {
     event_chunk: usize,
@@ -67,21 +71,30 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
     let processes = lanes::add(&definitions, builder)?;
 
     let file_of = |location: u64, ending: &str| format!("{stem}/{location}.{ending}");
-    trace.expect(processes.all.iter().flat_map(|process| &process.locations).map(|(id, _)| file_of(*id, "evt")));
-    let mut replay = Replay::new(&definitions, &processes);
-    for (index, process) in (0..).zip(&processes.all) {
-        for &(location, lane) in &process.locations {
-            let local = trace.beside(&file_of(location, "def"))?;
-            let local = local.map(|input| Local::read(Stream::definitions(input, anchor.definition_chunk), builder));
-            let local = local.transpose()?.unwrap_or_default();
-            if let Some(input) = trace.beside(&file_of(location, "evt"))? {
-                replay.read_location(Stream::events(input, anchor.event_chunk), &local, (index, lane), builder)?;
-            } else if definitions.locations[&location].has_events {
-                builder.begin_file(&file_of(location, "evt"), Numbering::Whole);
-                builder.repair(RepairKind::MissingFile, 0);
+    let locations = || processes.all.iter().flat_map(|process| &process.locations).map(|&(location, _)| location);
+    trace.expect(locations().map(|location| file_of(location, "evt")));
+    let trace = &*trace;
+    std::thread::scope(|scope| {
+        // Files are opened ahead, as there are thousands and each may have to come over a network.
+        let (sender, receiver) = mpsc::sync_channel(FILES_READ_AHEAD);
+        let names = locations().flat_map(|location| ["def", "evt"].map(|ending| file_of(location, ending)));
+        scope.spawn(move || names.map(|name| trace.beside(&name)).try_for_each(|file| sender.send(file).ok()));
+        let next_file = || receiver.recv().unwrap_or(Ok(None));
+
+        let mut replay = Replay::new(&definitions, &processes);
+        for (index, process) in (0..).zip(&processes.all) {
+            for &(location, lane) in &process.locations {
+                let local = next_file()?.map(|input| Stream::definitions(input, anchor.definition_chunk));
+                let local = local.map(|stream| Local::read(stream, builder)).transpose()?.unwrap_or_default();
+                if let Some(input) = next_file()? {
+                    replay.read_location(Stream::events(input, anchor.event_chunk), &local, (index, lane), builder)?;
+                } else if definitions.locations[&location].has_events {
+                    builder.begin_file(&file_of(location, "evt"), Numbering::Whole);
+                    builder.repair(RepairKind::MissingFile, 0);
+                }
             }
+            replay.end_process(builder)?;
         }
-        replay.end_process(builder)?;
-    }
-    Ok(())
+        Ok(())
+    })
 }

@@ -23,7 +23,7 @@ pub(super) struct Half {
 #[derive(Default)]
 pub(super) struct Matcher {
     oldest: HashMap<u64, Half>,
-    /// Most producers never reuse a key while it waits, and then this stays empty.
+    /// No queue is empty. Most producers never reuse a key while it waits, and then there is none.
     later: HashMap<u64, VecDeque<Half>>,
 }
 
@@ -37,10 +37,12 @@ impl Matcher {
                 self.later.entry(key).or_default().push_back(half);
             }
             Entry::Occupied(mut waiting) => {
-                return Some(match self.later.get_mut(&key).and_then(VecDeque::pop_front) {
-                    Some(next) => waiting.insert(next),
-                    None => waiting.remove(),
-                });
+                let Some(queue) = self.later.get_mut(&key) else { return Some(waiting.remove()) };
+                let next = queue.pop_front()?;
+                if queue.is_empty() {
+                    self.later.remove(&key);
+                }
+                return Some(waiting.insert(next));
             }
         }
         None

@@ -27,6 +27,7 @@ pub(super) struct Columns<'a> {
     pub highlights: &'a Highlights<'a>,
     /// The height of a full column.
     pub height: f32,
+    pub names_every_row: bool,
 }
 
 impl Columns<'_> {
@@ -62,7 +63,10 @@ impl Columns<'_> {
     /// A column's name lies on its top, and its light rises from there.
     fn crown(&self, drawing: &mut Drawing, site: &Site, top: Vec3, light: Option<Colour>) {
         drawing.labels.extend(self.highlights.callout(site.processor, top));
-        if self.run.processors().len() <= MOST_NAMED {
+        // In rows of lanes, the front row's names stand for those behind it.
+        if self.run.processors().len() <= MOST_NAMED
+            && (self.names_every_row || self.run.processors()[site.processor as usize].cell == 0)
+        {
             let is_one_of_a_rank = self.run.ranks() as usize != self.run.processors().len();
             let name = if is_one_of_a_rank {
                 name_in_rank(self.run, site.processor)

@@ -12,6 +12,7 @@ const SIZE: f32 = 100.0;
 const HIDDEN_PER_HEIGHT: f32 = 1.25;
 /// A longer line of ranks is broken into rows.
 const LONGEST_LINE: u32 = 24;
+const MOST_RANKS_IN_ROWS: u32 = 8;
 
 pub(super) struct Floorplan<'a> {
     pub grid: &'a GridShape,
@@ -24,9 +25,9 @@ pub(super) struct Floorplan<'a> {
     /// The cells across and deep in one layer.
     pub size: UVec2,
     pub layers: u32,
-    /// How many times as wide as deep a cell is, so that the lanes of a few ranks stand in one row.
-    pub stretch: f32,
-    /// The depth of a cell.
+    /// The size of a cell in columns. It is more than one where the lanes of each rank stand in a row.
+    pub stretch: Vec2,
+    /// The room for one column.
     pub cell: f32,
     /// The height of a full column.
     pub height: f32,
@@ -61,18 +62,22 @@ impl<'a> Floorplan<'a> {
             [length] if length > LONGEST_LINE => length.isqrt().next_power_of_two(),
             _ => sizes[sizes.len() - 1],
         };
+        let lanes = plane.map_or(lanes_in_a_row(run), |_| None);
+        // Ranks then stand side by side if they are few, and else one behind the other, with like lanes in line.
+        let (row, stretch) = match lanes {
+            None => (row, Vec2::ONE),
+            Some(lanes) if lanes * run.ranks() <= 8 => (grid.cells(), Vec2::new(lanes as f32 + 0.6, 1.0)),
+            Some(lanes) => (1, Vec2::new(lanes as f32, 2.0)),
+        };
         let size = UVec2::from(plane.map_or([row, grid.cells().div_ceil(row)], |plane| plane.map(|axis| sizes[axis])));
         let line_name = if is_meaningful { "x" } else { "rank" };
 
         // In cells, until the whole is scaled to its size.
-        let stretch = if size.y == 1 && layers == 1 { lanes_in_a_row(run) } else { 1.0 };
-        let tile = size.as_vec2() * Vec2::new(stretch, 1.0);
+        let tile = size.as_vec2() * stretch;
         let longest = tile.max_element();
-        let height = (longest * if layers > 1 { 0.12 } else { 0.2 }).min(2.5 + longest * 0.03).max(if size.y == 1 {
-            1.7
-        } else {
-            1.25
-        });
+        let height = (longest * if layers > 1 { 0.12 } else { 0.2 })
+            .min(2.5 + longest * 0.03)
+            .max(if size.y == 1 || lanes.is_some() { 1.7 } else { 1.25 });
         let gap = Vec2::new(longest * 0.16 + 0.7, longest * 0.22 + 0.6 + height * HIDDEN_PER_HEIGHT);
         let pitch = Vec3::new(tile.x + gap.x, height + tile.y * 0.62 + 0.6, tile.y + gap.y);
         let layers_across = (forest.layers == Layers::SideBySide).then(|| best_row_length(layers, pitch));
@@ -111,7 +116,7 @@ impl<'a> Floorplan<'a> {
     pub fn point(&self, layer: u32, place: Vec2) -> Vec3 {
         let steps = self.layers_across.map_or([0, layer, 0], |across| [layer % across, 0, layer / across]);
         let corner = self.bounds.min + self.pitch * Vec3::from(steps.map(|step| step as f32));
-        corner + Vec3::new(place.x * self.stretch, 0.0, self.size.y as f32 - place.y) * self.cell
+        corner + Vec3::new(place.x * self.stretch.x, 0.0, (self.size.y as f32 - place.y) * self.stretch.y) * self.cell
     }
 
     /// The floor between two rows of layers that their columns do not hide from home.
@@ -130,13 +135,11 @@ impl<'a> Floorplan<'a> {
     }
 }
 
-/// The room for the lanes of any rank side by side and a gap after them, or 1 if the row would be too long.
-fn lanes_in_a_row(run: &Run) -> f32 {
-    if run.processors().len() > LONGEST_LINE as usize {
-        return 1.0;
-    }
-    let most = run.processors().chunk_by(|a, b| a.cell == b.cell).map(<[_]>::len).max().unwrap_or(1) as u32;
-    if most > 1 && most * run.ranks() <= LONGEST_LINE { most as f32 + 0.6 } else { 1.0 }
+/// The most lanes of any rank, if ranks are few enough for each to have its lanes in a row.
+fn lanes_in_a_row(run: &Run) -> Option<u32> {
+    let ranks = run.processors().chunk_by(|a, b| a.cell == b.cell).take(MOST_RANKS_IN_ROWS as usize);
+    let most = ranks.map(<[_]>::len).max()? as u32;
+    (run.grid().cells() <= MOST_RANKS_IN_ROWS && (2..=LONGEST_LINE).contains(&most)).then_some(most)
 }
 
 /// The number of layers in a row that lets each be largest in a room a little wider than deep.

@@ -19,7 +19,8 @@ pub(super) fn draw(drawing: &mut Drawing, plan: &Floorplan<'_>, run: &Run, lit: 
     let rim = plan.cell * (size.max_element() * 0.02).max(0.12);
     let front_left = plan.layers_across.map_or(0, |across| (plan.layers - 1) / across * across);
     for (layer, &is_lit) in (0..).zip(lit) {
-        let reach = Vec3::new(size.x * plan.stretch * plan.cell / 2.0 + rim, 0.3, size.y * plan.cell / 2.0 + rim);
+        let half = size * plan.stretch * plan.cell / 2.0 + rim;
+        let reach = Vec3::new(half.x, 0.3, half.y);
         let middle = plan.point(layer, size / 2.0);
         drawing.add(Shape::Box, Mark::new(middle - Vec3::Y * reach.y, reach, palette::PLINTH));
         let edge = if is_lit && plan.layers > 1 { palette::OUTLIER } else { palette::STRUCTURE.faded(0.25) };
@@ -62,6 +63,7 @@ fn axis_labels(plan: &Floorplan<'_>, run: &Run, layer: u32, direction: usize, ri
         (Some(plane), ..) => (Some(GridShape::AXIS_NAMES[plane[direction]].to_string()), "", 1),
         (None, 0, 1) => (line_name, "", 1),
         (None, _, 1) => return Vec::new(),
+        (None, 0, _) if plan.size.x == 1 => return Vec::new(),
         // In rows, a rank is the sum of the two ticks.
         (None, 0, _) => (None, "+", 1),
         (None, ..) => (line_name, "", plan.size.x),

@@ -87,10 +87,9 @@ impl Forest {
 
 fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
     let run = &inputs.subject.run;
-    let grid =
-        run.catalog().grid.is_meaningful().then(|| {
-            if plan.plane.is_some() { format!("  ·  {:#} grid", run.grid()) } else { " in a line".to_owned() }
-        });
+    let grid = run.catalog().grid.is_meaningful().then(|| {
+        if plan.plane.is_some() { format!("  ·  {:#} grid", run.grid()) } else { "  ·  ranks in a line".to_owned() }
+    });
     let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
     let processors = counted(run.processors().len() as u64, "processor");
     let part = run.share_of_job().map(|ranks| format!(" in {ranks}")).unwrap_or_default();
@@ -106,6 +105,10 @@ impl ViewKind for Forest {
         "A column of time for each processor at its place on the grid, with those that work longer lit"
     }
 
+    fn opens(&self, subject: &Subject) -> bool {
+        subject.run.processors().len() > 1 || subject.run.is_counters_only()
+    }
+
     fn bounds(&self, run: &Run) -> Aabb {
         Floorplan::new(self, run).bounds
     }
@@ -119,7 +122,7 @@ impl ViewKind for Forest {
         let (subject, run) = (inputs.subject, &inputs.subject.run);
         let plan = Floorplan::new(self, run);
         let sample = Sample::take(run, inputs.moment.window)?;
-        let highlights = Highlights::new(inputs, &sample)?;
+        let highlights = Highlights::new(inputs, &sample);
         let metric = self.metric(subject);
         let values = metric.map(|metric| sample.values(metric)).transpose()?;
         let heights = values.as_ref().unwrap_or(&highlights.standing.work);
@@ -127,7 +130,8 @@ impl ViewKind for Forest {
             sites::choose(run, &plan, |p| (highlights.is_selected(p), highlights.is_outlier(p), heights[p as usize]));
 
         let mut drawing = Drawing::default();
-        let columns = Columns { run, highlights: &highlights, height: plan.height };
+        let columns =
+            Columns { run, highlights: &highlights, height: plan.height, names_every_row: plan.stretch.y <= 1.0 };
         let mut legend: Vec<LegendEntry>;
         if let Some(metric) = metric {
             let (low, high) = subject.extremes(metric, inputs.moment)?;

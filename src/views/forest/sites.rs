@@ -53,13 +53,14 @@ fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
     let mut sites = Vec::with_capacity(run.processors().len());
     for lanes in run.processors().chunk_by(|a, b| a.cell == b.cell) {
         let (layer, place) = plan.locate(lanes[0].cell);
-        let across = if plan.stretch > 1.0 { lanes.len() } else { (lanes.len() - 1).isqrt() + 1 };
+        let is_row = plan.stretch.x > 1.0;
+        let across = if is_row { plan.stretch.x as usize } else { (lanes.len() - 1).isqrt() + 1 };
         let rows = lanes.len().div_ceil(across);
-        let width = if across == 1 || plan.stretch > 1.0 { 1.0 } else { 0.86 / across as f32 };
+        let width = if across == 1 || is_row { 1.0 } else { 0.86 / across as f32 };
         for lane in 0..lanes.len() {
             let offset = Vec2::new((lane % across) as f32, (lane / across) as f32) + 0.5
                 - Vec2::new(across as f32, rows as f32) / 2.0;
-            let foot = plan.point(layer, place.as_vec2() + 0.5 + offset * width / Vec2::new(plan.stretch, 1.0));
+            let foot = plan.point(layer, place.as_vec2() + 0.5 + offset * width / plan.stretch);
             sites.push(Site { processor: sites.len() as u32, layer, foot, width: width * plan.cell });
         }
     }
