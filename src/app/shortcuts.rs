@@ -5,6 +5,7 @@ use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
     Open,
+    OpenFolder,
     SaveScene,
     Home,
     HeadOn,
@@ -38,6 +39,12 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::ToggleLoop, &[plain(Key::L)], "Loop"),
     (Command::ToggleTotals, &[plain(Key::T)], "Totals, or the sliding window"),
     (Command::TogglePanels, &[plain(Key::P)], "Fold the side panels away"),
+    // It comes first, as a shortcut without Shift also matches with it.
+    (
+        Command::OpenFolder,
+        &[KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::O)],
+        "Open a folder with a file for each rank",
+    ),
     (Command::Open, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::O)], "Open a trace or a scene"),
     (Command::SaveScene, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::S)], "Save the scene"),
     (Command::Dismiss, &[plain(Key::Escape)], "Cancel, close, or clear the selection"),

@@ -13,6 +13,7 @@ pub(super) const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.
 pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workings, pointer: Option<egui::Pos2>) {
     match command {
         Command::Open => desk.dialogs.ask_for_trace(),
+        Command::OpenFolder => desk.dialogs.ask_for_folder(),
         Command::ToggleFlight => desk.is_flying ^= true,
         Command::Help => desk.shows_help ^= true,
         Command::TogglePanels => {

@@ -26,6 +26,10 @@ impl Dialogs {
         self.dialog().pick_file();
     }
 
+    pub fn ask_for_folder(&mut self) {
+        self.dialog().pick_directory();
+    }
+
     pub fn ask_where_to_save(&mut self) {
         self.dialog().save_file();
     }

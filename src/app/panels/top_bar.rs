@@ -18,6 +18,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
                 ui.add_space(8.0);
             }
             command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
+            command_button(ui, &mut desk.commands, Command::OpenFolder, Button::new("Folder…"));
             let Some(shown) = shown else { return };
             command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
             ui.separator();
