@@ -20,7 +20,7 @@ fn a_summary_worked_by_hand() {
         "grid": [2], "grid_source": "messages", "messages": {"count": 1, "bytes": 4096},
         "other_links": 0, "collectives": 2, "events": 1, "counters": ["memory"], "measures": {},
         "job_ranks": null, "collective_operations": 1, "communicators": 0, "gpus": [], "gpu_efficiency": null,
-        "bands_s": {"compute": 4.0, "system": 0.0, "io": 0.0, "duplicated": 0.0, "transfer": 0.25, "wait": 3.75, "idle": 0.0},
+        "bands_s": {"compute": 4.0, "system": 0.0, "io": 0.0, "duplicated": 0.0, "transfer": 1.75, "wait": 2.25, "idle": 0.0},
         "efficiency": {"parallel": 0.5, "load_balance": 2.0 / 3.0, "communication": 0.75, "dvm": 0.5},
         "regions": [region("compute", 2, 4.0), region("MPI_Recv", 1, 2.5), region("MPI_Barrier", 2, 1.25), region("MPI_Send", 1, 0.25)],
         "repairs": [],

@@ -54,7 +54,11 @@ fn a_column_shows_each_band_in_proportion() {
     let drawing = draw(&forest, &scene, &subject);
     let column = drawing.solids().filter(|mark| mark.processor() == Some(1));
     let shares = column.map(|mark| (mark.colour, (mark.reach.y * 200.0 / forest.bounds(&subject.run).max.y).round()));
-    assert_eq!(shares.collect::<Vec<_>>(), [(palette::band(Band::Compute), 25.0), (palette::band(Band::Wait), 75.0)]);
+    assert_eq!(
+        shares.collect::<Vec<_>>(),
+        [(Band::Compute, 25.0), (Band::Transfer, 25.0), (Band::Wait, 50.0)]
+            .map(|(band, share)| (palette::band(band), share))
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use tracescape::analysis::{Sample, Standing, Summary};
 use tracescape::import::simulate::Simulation;
 use tracescape::prepare::Options;
-use tracescape::run::{Direction, TimeRange};
+use tracescape::run::{Band, Direction, TimeRange};
 use tracescape::scene::{Scene, Shows, Source};
 
 use crate::support::{Sandbox, TINY, load, open};
@@ -21,8 +21,9 @@ fn a_scene_and_a_run_of_version_1_open_whole() {
     let (_, fresh) = open(Sandbox::new().write("t", TINY).path("t"));
     let late = TimeRange::new(SECOND / 2, 4 * SECOND);
     let [old, new] = [run, &fresh.run].map(|run| Summary::of(run, late).unwrap());
-    // The first stores did not count operations.
-    let new = Summary { collective_operations: None, ..new };
+    // The first stores did not count operations, and told waiting from transfer by name.
+    assert_eq!((old.bands_s[&Band::Wait], old.bands_s[&Band::Transfer]), (Some(3.75), Some(0.25)));
+    let new = Summary { collective_operations: None, bands_s: old.bands_s.clone(), ..new };
     assert_eq!(Summary { grid: new.grid.clone(), grid_source: new.grid_source, ..old }, new);
     assert_eq!(run.messages(1, Direction::Received, late).unwrap().next().unwrap().sent, 3 * SECOND);
     assert!((run.counter_mean(0, run.whole()).unwrap() - 200.0).abs() < 1e-9);
@@ -56,8 +57,7 @@ fn the_demo_lights_only_its_slow_block_at_any_time() {
     let mut frames_lit = 0;
     for frame in 0..=500 {
         clock.seek(run.whole().at(f64::from(frame) / 500.0), run);
-        let outliers =
-            Standing::of(&Sample::take(run, clock.moment(run).window).unwrap(), &subject.baseline).unwrap().outliers;
+        let outliers = Standing::of(&Sample::take(run, clock.moment(run).window).unwrap(), &subject.baseline).outliers;
         assert!(outliers.iter().all(|&rank| block.contains(rank, run.grid())), "frame {frame}");
         frames_lit += u32::from(outliers.len() == 18);
     }

@@ -18,8 +18,8 @@ pub struct GpuTime {
     pub compute_s: f64,
     /// The time in which none does, but some communicate or copy.
     pub communication_s: f64,
-    /// The part of that in which a copy runs.
-    pub copies_s: f64,
+    /// The part of that in which it only waits for other ranks.
+    pub waiting_s: f64,
     /// The time in which nothing runs.
     pub idle_s: f64,
 }
@@ -35,7 +35,7 @@ impl GpuTime {
                 streams: gpu.streams,
                 compute_s: seconds(times.work()),
                 communication_s: seconds(times[Band::Transfer].saturating_add(times[Band::Wait])),
-                copies_s: seconds(times[Band::Transfer]),
+                waiting_s: seconds(times[Band::Wait]),
                 idle_s: seconds(times[Band::Idle]),
             })
         });

@@ -1,17 +1,21 @@
 //! What follows from a run: metrics over a window, efficiency, outliers and the summary.
 
+mod actors;
 mod efficiency;
 mod gpus;
 mod hot_spots;
+mod iterations;
 mod metric;
 mod outliers;
 mod overview;
 mod regions;
 mod summary;
 
+pub use actors::Actors;
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;
+pub use iterations::Iterations;
 pub use metric::{Metric, Sample, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;

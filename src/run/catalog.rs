@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Nanos, Repair, TimeRange};
+use super::{Grid, Nanos, Repair, TimeRange, Unfinished, WaitState};
 
 /// A node of the call tree. Parents come before their children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,7 +92,7 @@ impl std::ops::AddAssign for Traffic {
 }
 
 /// What a run is, and the names that its records refer to by index.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
     /// The format of the trace, or `simulated`.
     pub format: String,
@@ -138,6 +138,12 @@ pub struct Catalog {
     /// The number of operations that those calls make up.
     #[serde(default)]
     pub operations: Option<u64>,
+    /// The seconds in each wait state, summed over processors. A profile has none, nor have the first stores.
+    #[serde(default)]
+    pub waiting_s: Option<BTreeMap<WaitState, f64>>,
+    /// The calls that processors were blocked in when the trace ended.
+    #[serde(default)]
+    pub unfinished: Vec<Unfinished>,
     /// All point-to-point messages.
     pub messages: Traffic,
     /// Whether any message states its size.
@@ -159,9 +165,17 @@ impl Catalog {
             (series.counter as usize) < self.counters.len()
                 && series.processor.is_none_or(|processor| (processor as usize) < processors)
         };
+        let unfinished_is_sound = |call: &Unfinished| {
+            (call.region as usize) < self.regions.len()
+                && (call.processor.max(call.peer.unwrap_or(0)) as usize) < processors
+        };
         (0..=super::limits::DURATION).contains(&self.duration)
             && self.intervals.iter().enumerate().all(interval_is_sound)
-            && self.gpus.iter().all(|gpu| (gpu.processor as usize) < processors)
+            && self
+                .gpus
+                .iter()
+                .all(|gpu| gpu.streams > 0 && gpu.processor as usize + gpu.streams as usize <= processors)
+            && self.unfinished.iter().all(unfinished_is_sound)
             && self.series.iter().all(series_is_sound)
     }
 }

@@ -17,6 +17,7 @@ mod repair;
 pub mod store;
 pub mod text;
 pub mod time;
+mod waits;
 
 pub use band::{Band, BandTimes};
 pub use band_rules::BandRules;
@@ -29,6 +30,7 @@ pub use query::{Direction, Message, Run};
 pub use records::{Collective, Event, Kind, MeasureEntry, Operation, Processor, ProfileEntry, Span};
 pub use repair::{Repair, RepairKind};
 pub use time::{Nanos, TimeRange, TimeSpec};
+pub use waits::{Unfinished, Wait, WaitState};
 
 /// The result of reading or building a run.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

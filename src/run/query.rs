@@ -8,8 +8,8 @@ use super::records::{Checkpoint, CounterStep, MessageEnd};
 use super::store::{self, Bounds, Record, StoreFile, Table};
 use super::text::{counted, grouped};
 use super::{
-    BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, MeasureEntry, Nanos, Operation,
-    Processor, ProfileEntry, Result, Span, TimeRange, Traffic,
+    Band, BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, MeasureEntry, Nanos, Operation,
+    Processor, ProfileEntry, Result, Span, TimeRange, Traffic, Wait,
 };
 
 /// Which end of its messages a processor is.
@@ -48,6 +48,7 @@ pub struct Run {
     checkpoints: Table<Checkpoint>,
     messages: [Table<MessageEnd>; 2],
     collectives: Table<Collective>,
+    waits: Table<Wait>,
     counters: Table<CounterStep>,
     events: Table<Event>,
     profile: Table<ProfileEntry>,
@@ -81,6 +82,7 @@ impl Run {
             checkpoints: Table::open(&file, Checkpoint::TAG, bounds)?,
             messages: [Table::open(&file, MessageEnd::TAG, bounds)?, Table::open(&file, store::RECEIVED, bounds)?],
             collectives: Table::open(&file, Collective::TAG, bounds)?,
+            waits: Table::open(&file, Wait::TAG, bounds)?,
             counters: Table::open(&file, CounterStep::TAG, bounds)?,
             events: Table::open(&file, Event::TAG, bounds)?,
             profile: Table::open(&file, ProfileEntry::TAG, bounds)?,
@@ -173,6 +175,16 @@ impl Run {
             Ok(checkpoint.map(|checkpoint| checkpoint.totals_at(time)).unwrap_or_default())
         };
         Ok(until(range.to)? - until(range.from)?)
+    }
+
+    /// Each time at which the band of `processor` changes, from 0 on, with the new band.
+    pub fn band_changes(&self, processor: u32) -> Result<impl Iterator<Item = (Nanos, Band)>> {
+        Ok(self.checkpoints.touching(processor, 0, Nanos::MAX)?.flat_map(Checkpoint::changes))
+    }
+
+    /// The waits of `processor` that touch `range`, in order. Waiting that the trace does not explain is in none.
+    pub fn waits(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Wait>> {
+        self.waits.touching(processor, range.from, self.past(range))
     }
 
     fn traffic_before(&self, processor: u32, direction: Direction, time: Nanos) -> Result<Traffic> {

@@ -109,9 +109,12 @@ impl Checkpoint {
         time << 3 | band as i64
     }
 
+    pub fn unpack(step: i64) -> (Nanos, Band) {
+        (step >> 3, Band::from_code((step & 7) as usize))
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = (Nanos, Band)> {
-        let steps = self.steps.iter().take_while(|&&step| step != Self::NO_STEP);
-        steps.map(|step| (step >> 3, Band::from_code((step & 7) as usize)))
+        self.steps.iter().copied().take_while(|&step| step != Self::NO_STEP).map(Self::unpack)
     }
 
     /// The totals at `time`, which lies between this checkpoint and the next.

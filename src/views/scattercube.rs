@@ -18,6 +18,7 @@ const SIZE: f32 = 38.0;
 const MARGIN: f32 = 1.6;
 /// Of ordinary processors closer together than the room's size over this, one is drawn.
 const RESOLUTION: f32 = 80.0;
+const MOST_LIT_APART: usize = 256;
 const MOST_NAMED: usize = 16;
 
 /// The settings of a scattercube. An axis that is left out gets the most telling metric.
@@ -110,7 +111,9 @@ fn draw_points(drawing: &mut Drawing, points: impl ExactSizeIterator<Item = Vec3
     for (processor, at) in (0..).zip(points) {
         drawing.labels.extend(highlights.callout(processor, at + Vec3::Y * radius * 1.6));
         let light = highlights.light(processor);
-        if !taken.insert(((at * RESOLUTION / SIZE).floor().as_ivec3(), light.map(|colour| colour.0))) {
+        let is_one_of_few = light.is_some() && highlights.standing.outliers.len() <= MOST_LIT_APART;
+        if !taken.insert(((at * RESOLUTION / SIZE).floor().as_ivec3(), light.map(|colour| colour.0))) && !is_one_of_few
+        {
             continue;
         }
         let foot = with(at, 1, 0.02);

@@ -68,7 +68,7 @@ fn a_non_blocking_collective_is_one_operation_on_corrected_clocks() {
 fn a_task_in_a_barrier_computes_and_threads_keep_their_marks() {
     let run = fixture();
     let bands = run.band_times(4, run.whole()).unwrap();
-    assert_eq!([Band::Compute, Band::Wait, Band::Idle].map(|band| bands[band] / MS), [10, 6, 84]);
+    assert_eq!([Band::Compute, Band::System, Band::Idle].map(|band| bands[band] / MS), [10, 6, 84]);
     let marks = |processor| {
         let events = run.events(Some(processor), run.whole()).unwrap();
         events.map(|event| &*run.catalog().regions[event.name as usize]).collect::<Vec<_>>().join(", ")

@@ -88,6 +88,9 @@ impl<'a> Traffic<'a> {
             Direction::Received => ((peer, process), request.and_then(|request| self.posted.remove(&request))),
         };
         let (channel, posted) = (self.hashes.hash_one((communicator, from, to, tag)), posted.map_or(time, |p| p.0));
+        let is_blocking_send = direction == Direction::Sent && is_blocking;
+        let peer_lane = self.processes.all[peer as usize].locations.first().map(|location| location.1);
+        builder.lane_mut(lane).last_peer = peer_lane.filter(|_| is_blocking_send);
         let place = builder.place(place);
         self.ends[direction as usize].push(End { posted, channel, lane, time, bytes, request, place });
         Some(())

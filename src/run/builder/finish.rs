@@ -1,4 +1,5 @@
-//! Writes a builder's run as a store, one group of processors at a time.
+//! Writes a builder's run as a store, one group of processors at a time. Bands come in a second round, as
+//! who waits for whom is known only when all have been through the first.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -6,20 +7,24 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Builder;
+use super::calls::{self, Call, Handshake};
 use super::counters::counter_row;
 use super::layout::Layout;
+use super::packed::Packed;
 use super::pairing::{Paired, StateEvent, WholeSpan};
+use super::regions::Purpose;
 use super::repair_log::RepairLog;
 use super::rows::{self, RawMessage};
 use super::sections::{Totals, sections};
-use super::spool::Taken;
+use super::spool::{Spool, Taken};
 use super::timeline::{Setting, Timeline};
+use super::waiting::Exchange;
 use crate::run::grid_inference::Pair;
 use crate::run::records::{Checkpoint, CounterStep, MessageEnd};
 use crate::run::store::{self, EncodedChunk, Record, StoreWriter, encode_rows};
 use crate::run::{
-    Collective, Direction, Event, Gpu, GridShape, Kind, MeasureEntry, Nanos, ProfileEntry, Progress, RepairKind,
-    Result, Run, Span, Traffic, limits,
+    Collective, Direction, Event, GridShape, Kind, MeasureEntry, Nanos, Operation, ProfileEntry, Progress, RepairKind,
+    Result, Run, Span, Traffic, Unfinished, limits,
 };
 
 /// What the builder holds for one processor.
@@ -37,6 +42,10 @@ struct Collected {
 struct Rows {
     timeline: Timeline,
     messages: [Vec<MessageEnd>; 2],
+    bands: Packed<i64>,
+    calls: Packed<Call>,
+    handshakes: Vec<Handshake>,
+    thread_barriers: Vec<Collective>,
     other_links: u64,
     events: Vec<Event>,
     /// Profile entries that the reader gave, which already refer to the run's call tree.
@@ -45,13 +54,16 @@ struct Rows {
     partners: Vec<Pair>,
 }
 
-struct Finisher {
-    builder: Builder,
-    layout: Layout,
+pub(super) struct Finisher {
+    pub builder: Builder,
+    pub layout: Layout,
+    /// For each processor, its [packed](Checkpoint::pack) changes of band.
+    pub bands: Spool<i64>,
+    pub exchange: Exchange,
     tracks_of_lane: Vec<Vec<u32>>,
     origin: Nanos,
-    duration: Nanos,
-    totals: Totals,
+    pub duration: Nanos,
+    pub totals: Totals,
 }
 
 impl Builder {
@@ -65,16 +77,11 @@ impl Builder {
         grid.iter().try_for_each(|grid| grid.check_holds(ranks))?;
 
         let mut writer = StoreWriter::new(out)?;
-        let mut waiting = Vec::new();
-        let processors = finisher.layout.processors.len();
-        let is_further_stream = |processor: usize| finisher.layout.processors[processor].kind() == Kind::Stream;
-        for group in groups(processors, |processor| finisher.weight(processor), is_further_stream) {
-            progress.report("Indexing", group.start as u64, processors as u64)?;
-            let (encoded, written) = rayon::join(|| finisher.encode_group(group), || writer.append(waiting));
-            written?;
-            waiting = encoded?;
-        }
-        writer.append(waiting)?;
+        finisher.write_round(&mut writer, ("Indexing", progress), Finisher::weight, Finisher::encode_group)?;
+        finisher.exchange.settle(finisher.layout.processors.len() as u32)?;
+        finisher.totals.operations = finisher.exchange.operations() as u64;
+        let weight = |finisher: &Finisher, processor: usize| finisher.bands.len(processor as u32);
+        finisher.write_round(&mut writer, ("Wait states", progress), weight, Finisher::encode_bands)?;
         let counters = &finisher.builder.counters;
         for group in groups(finisher.builder.series.len(), |series| counters.len(series as u32), |_| false) {
             writer.append(finisher.encode_counters(group)?)?;
@@ -91,6 +98,11 @@ impl Builder {
         self.finish(&file, grid, progress)?;
         Run::open(&file)
     }
+}
+
+/// The chunks of one table for consecutive processors, from the `first` on.
+pub(super) fn table<T, R: Record>(tag: [u8; 4], first: usize, rows: &[T], row: fn(&T) -> &[R]) -> Vec<EncodedChunk> {
+    encode_rows(tag, first as u32, &rows.iter().map(row).collect::<Vec<_>>())
 }
 
 /// Splits rows into groups: wide, so that one instant lies in few chunks, yet small in memory.
@@ -128,7 +140,35 @@ impl Finisher {
         for (index, track) in (0..).zip(&builder.tracks) {
             tracks_of_lane[track.lane.0 as usize].push(index);
         }
-        Ok(Self { builder, layout, tracks_of_lane, origin, duration, totals: Totals::default() })
+        Ok(Self {
+            builder,
+            layout,
+            tracks_of_lane,
+            origin,
+            duration,
+            totals: Totals::default(),
+            bands: Spool::default(),
+            exchange: Exchange::default(),
+        })
+    }
+
+    /// Writes the chunks of each group of processors while those of the next are made.
+    fn write_round(
+        &mut self,
+        writer: &mut StoreWriter<impl Write + Send>,
+        (stage, progress): (&'static str, &Progress),
+        weight: fn(&Self, usize) -> usize,
+        encode: fn(&mut Self, Range<usize>) -> io::Result<Vec<EncodedChunk>>,
+    ) -> Result<()> {
+        let (processors, mut waiting) = (self.layout.processors.len(), Vec::new());
+        let is_further_stream = |processor: usize| self.layout.processors[processor].kind() == Kind::Stream;
+        for group in groups(processors, |processor| weight(self, processor), is_further_stream) {
+            progress.report(stage, group.start as u64, processors as u64)?;
+            let (encoded, written) = rayon::join(|| encode(self, group), || writer.append(waiting));
+            written?;
+            waiting = encoded?;
+        }
+        Ok(writer.append(waiting)?)
     }
 
     fn weight(&self, processor: usize) -> usize {
@@ -172,7 +212,6 @@ impl Finisher {
         let lane = &builder.lanes[own_lane as usize];
         let setting = Setting {
             regions: &builder.regions,
-            duration: self.duration,
             began: lane.began.filter(|&began| began >= origin).map(|began| began.saturating_sub(origin)),
             gap: lane.gap.or(builder.gap),
             is_gpu: lane.kind == Kind::Gpu,
@@ -193,7 +232,17 @@ impl Finisher {
         let sent = rows::message_row(sent, &self.layout, origin, lost);
         // A message from no processor is counted with that sender's strays.
         let received = rows::message_row(received, &self.layout, origin, |_| {});
+        let regions = &builder.regions;
+        let mut calls = calls::find(&timeline, regions);
+        calls::note_receives(&mut calls, &received, regions);
         Rows {
+            bands: std::mem::take(&mut timeline.bands)
+                .into_iter()
+                .map(|(time, band)| Checkpoint::pack(time, band))
+                .collect(),
+            handshakes: calls::handshakes(&calls, &sent, collected.processor as u32, regions),
+            thread_barriers: calls::thread_barriers(&calls, regions).collect(),
+            calls: calls.into_iter().collect(),
             timeline,
             partners: rows::partners(self.layout.processors[collected.processor].cell, &sent, &self.layout),
             messages: [sent, received],
@@ -201,18 +250,6 @@ impl Finisher {
             events: rows::event_row(collected.events.unpack(), origin),
             given_profile: collected.profile.unpack(),
             measures: collected.measures.unpack(),
-        }
-    }
-
-    /// If `processor` stands for a GPU, gives it the bands of all its streams, whose rows follow its own.
-    fn unite_streams(&mut self, processor: usize, rows: &mut [Rows]) {
-        let (processors, lanes) = (&self.layout.processors[processor..], &self.builder.lanes);
-        let device = lanes[self.layout.lanes_of[processor][0] as usize].device;
-        if let (Kind::Gpu, Some(device), [own, later @ ..]) = (processors[0].kind(), device, rows) {
-            let others = processors[1..].iter().take_while(|other| other.kind() == Kind::Stream).count();
-            let active = own.timeline.unite(later[..others].iter().map(|rows| &rows.timeline), self.duration);
-            let name = lanes[device.0 as usize].name.clone();
-            self.totals.gpus.push(Gpu { name, processor: processor as u32, streams: others as u32 + 1, active });
         }
     }
 
@@ -225,38 +262,63 @@ impl Finisher {
             *interval = intervals[*interval as usize];
         }
         for entry in rows.given_profile.drain(..) {
-            timeline.totals[entry.band()] = timeline.totals[entry.band()].saturating_add(entry.exclusive);
+            let total = &mut self.layout.processors[processor].totals[entry.band()];
+            *total = total.saturating_add(entry.exclusive);
             timeline.profile.push(entry);
         }
-        self.layout.processors[processor].totals = timeline.totals;
         self.builder.repairs.absorb(&timeline.repairs);
         self.builder.other_links += rows.other_links;
         self.totals.partners.append(&mut rows.partners);
         self.totals.spans += timeline.spans.len() as u64;
-        self.totals.collectives += timeline.collectives.len() as u64;
-        let operations = timeline.collectives.iter().map(|call| u64::from(call.operation) + 1);
-        self.totals.operations = operations.fold(self.totals.operations, u64::max);
         self.totals.events += rows.events.len() as u64;
         if let Some(last) = rows.messages[Direction::Sent as usize].last() {
             self.totals.messages += Traffic { count: last.count_so_far.into(), bytes: last.bytes_so_far };
         }
     }
 
-    fn encode_group(&mut self, group: Range<usize>) -> io::Result<Vec<EncodedChunk>> {
-        fn table<R: Record>(tag: [u8; 4], first: usize, rows: &[Rows], row: fn(&Rows) -> &[R]) -> Vec<EncodedChunk> {
-            encode_rows(tag, first as u32, &rows.iter().map(row).collect::<Vec<_>>())
+    /// Hands over what the second round needs of one processor.
+    fn share(&mut self, processor: u32, rows: &mut Rows) {
+        let Self { builder, layout, exchange, .. } = self;
+        let lane = layout.lanes_of[processor as usize][0];
+        let (process, rank) = (builder.process_of(lane), layout.processors[processor as usize].rank);
+        self.bands.set_row(processor, std::mem::take(&mut rows.bands));
+        exchange.calls.set_row(processor, std::mem::take(&mut rows.calls));
+        for &call in &rows.timeline.collectives {
+            let root = builder.operations.list.get(call.operation as usize).and_then(Operation::root);
+            exchange.meet(processor, call, root == Some(rank));
         }
+        for &handshake in &rows.handshakes {
+            exchange.handshakes.push(handshake.receiver, handshake);
+        }
+        for &barrier in &rows.thread_barriers {
+            exchange.add_thread_barrier(process, processor, barrier);
+        }
+        for event in
+            rows.events.iter().filter(|event| builder.regions[event.name as usize].purpose == Purpose::Releasing)
+        {
+            exchange.add_release(process, (event.time, processor));
+        }
+        let peer = builder.lanes[lane as usize].last_peer.and_then(|peer| layout.processor_of[peer.0 as usize]);
+        self.totals.unfinished.extend(rows.timeline.unfinished.map(|(region, since)| Unfinished {
+            processor,
+            region,
+            since,
+            peer,
+        }));
+    }
+
+    fn encode_group(&mut self, group: Range<usize>) -> io::Result<Vec<EncodedChunk>> {
         let collected: Vec<_> = group.clone().map(|processor| self.collect(processor)).collect::<io::Result<_>>()?;
         let mut rows: Vec<_> = collected.into_par_iter().map(|collected| self.rows(collected)).collect();
-        for (index, processor) in group.clone().enumerate() {
-            self.unite_streams(processor, &mut rows[index..]);
-            self.merge(processor, &mut rows[index]);
+        for (processor, rows) in group.clone().zip(&mut rows) {
+            self.merge(processor, rows);
+            self.share(processor as u32, rows);
         }
+        self.bands.spill_if_large()?;
+        self.exchange.spill_if_large()?;
         let first = group.start;
         let tables = [
             table(Span::TAG, first, &rows, |rows| &rows.timeline.spans),
-            table(Checkpoint::TAG, first, &rows, |rows| &rows.timeline.checkpoints),
-            table(Collective::TAG, first, &rows, |rows| &rows.timeline.collectives),
             table(ProfileEntry::TAG, first, &rows, |rows| &rows.timeline.profile),
             table(MeasureEntry::TAG, first, &rows, |rows| &rows.measures),
             table(MessageEnd::TAG, first, &rows, |rows| &rows.messages[Direction::Sent as usize]),

@@ -35,6 +35,8 @@ pub struct Lane {
     /// What it does outside spans, from when it began to its last change of state. Unless told,
     /// one that communicates and never names its computation computes there, and any other is idle.
     pub gap: Option<Band>,
+    /// The lane that its last call sends to or receives from, if the trace says so before the call returns.
+    pub last_peer: Option<LaneId>,
     /// What to add to all its times, for a file that states its time base after its events.
     pub time_base: Nanos,
 }

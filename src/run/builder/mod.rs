@@ -3,7 +3,9 @@
 //! Calls may come in any order of time, on any clock: [`Builder::finish`] sorts each track, keeping
 //! the order of calls with equal times, and moves the first event to 0.
 
+mod bands;
 mod call_tree;
+mod calls;
 mod clock_fit;
 mod clocks;
 mod counters;
@@ -22,9 +24,11 @@ mod rows;
 mod sections;
 mod spans;
 mod spool;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod waiting;
 
 use std::collections::BTreeMap;
 

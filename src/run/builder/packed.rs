@@ -18,6 +18,14 @@ impl<T: Pod> Default for Packed<T> {
     }
 }
 
+impl<T: Pod> FromIterator<T> for Packed<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let mut packed = Self::default();
+        items.into_iter().for_each(|item| packed.push(item));
+        packed
+    }
+}
+
 impl<T: Pod> Packed<T> {
     const WORDS: usize = size_of::<T>() / 8;
     const MOST_BYTES: usize = 2 + size_of::<T>();

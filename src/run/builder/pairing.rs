@@ -84,6 +84,8 @@ pub(super) struct Paired {
     pub is_nested: bool,
     /// The last time at which the track is known to change.
     pub ended: Nanos,
+    /// The start and the region of each visit that never ends.
+    pub endless: Vec<(Nanos, u32)>,
 }
 
 impl Paired {
@@ -100,6 +102,7 @@ impl Paired {
         paired.visits.extend(whole.iter().map(|span| {
             let start = span.start - origin;
             let end = if span.length < 0 { duration } else { start + span.length };
+            paired.endless.extend((span.length < 0).then_some((start, span.region as u32)));
             paired.ended = paired.ended.max(end);
             Visit { start, end, region: span.region as u32, depth: 0 }
         }));
@@ -131,7 +134,8 @@ struct Stack<'a> {
 impl Stack<'_> {
     fn replay(&mut self, origin: Nanos, duration: Nanos) -> Paired {
         let ended = self.events.last().map_or(0, |last| last.time - origin);
-        let mut paired = Paired { visits: Vec::with_capacity(self.events.len() / 2), is_nested: true, ended };
+        let mut paired =
+            Paired { visits: Vec::with_capacity(self.events.len() / 2), is_nested: true, ended, endless: Vec::new() };
         for &event in self.events {
             let (time, change) = (event.time - origin, event.change());
             let innermost = self.open.last().map(|&(visit, _)| paired.visits[visit].region);
@@ -150,8 +154,9 @@ impl Stack<'_> {
                 paired.visits.push(Visit { start: time, end: duration, region, depth });
             }
         }
-        for (_, event) in self.open.iter().filter(|(_, event)| matches!(event.change(), Change::Enter(_))) {
+        for &(visit, event) in self.open.iter().filter(|(_, event)| matches!(event.change(), Change::Enter(_))) {
             self.repairs.note(RepairKind::NeverEnded, event.line());
+            paired.endless.push((paired.visits[visit].start, paired.visits[visit].region));
         }
         for (_, event) in &self.passed {
             self.repairs.note(RepairKind::EndedWithCaller, event.line());

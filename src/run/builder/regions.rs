@@ -4,13 +4,50 @@ use std::borrow::Cow;
 
 use super::{Builder, Line};
 use crate::run::band_rules::{is_collective, is_mpi_call};
-use crate::run::{Band, RepairKind, Source};
+use crate::run::{Band, RepairKind, Source, WaitState};
 
 /// A named piece of code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegionId(pub(super) u32);
 
+/// What a call is for, as far as that decides whom it waits for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Other,
+    /// It starts a send or a receive, and returns.
+    Posting,
+    /// It waits for what was posted.
+    Completing,
+    /// It sends, and returns when that is done.
+    Sending,
+    ThreadBarrier,
+    Locking,
+    /// It is the event of giving a lock up.
+    Releasing,
+}
+
+impl Purpose {
+    fn of(name: &str, wait_state: WaitState) -> Self {
+        let name = name.to_lowercase();
+        let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+        match () {
+            () if wait_state == WaitState::ThreadBarrier => Self::ThreadBarrier,
+            () if name.starts_with("release lock ") || name.starts_with("release mutex ") => Self::Releasing,
+            () if has(&["isend", "issend", "ibsend", "irsend", "irecv", "immediate"]) => Self::Posting,
+            () if has(&["send"]) => Self::Sending,
+            () if has(&["lock", "critical", "mutex"]) && !has(&["block", "unlock", "unset", "clock", "mpi"]) => {
+                Self::Locking
+            }
+            () if has(&["wait"]) => Self::Completing,
+            () => Self::Other,
+        }
+    }
+}
+
 pub(super) struct Region {
+    pub purpose: Purpose,
+    /// How one waits in it, if it is a collective operation.
+    pub wait_state: WaitState,
     pub band: Option<Band>,
     pub is_collective: bool,
     pub communicates: bool,
@@ -31,7 +68,15 @@ impl Builder {
             let (is_stated, band) = (band.is_some(), self.rules.band_of(name, band));
             let names_work = band == Some(Band::Compute) && !is_stated;
             let communicates = matches!(band, Some(Band::Wait | Band::Transfer)) || is_mpi_call(name);
-            self.regions.push(Region { band, is_collective: is_collective(name), communicates, names_work });
+            let wait_state = WaitState::in_collective(name);
+            self.regions.push(Region {
+                purpose: Purpose::of(name, wait_state),
+                wait_state,
+                band,
+                is_collective: is_collective(name),
+                communicates,
+                names_work,
+            });
         }
         RegionId(index)
     }

@@ -4,7 +4,9 @@ use super::Builder;
 use super::layout::Layout;
 use crate::run::grid_inference::{self, Pair};
 use crate::run::store::{self, EncodedChunk};
-use crate::run::{Band, Catalog, Gpu, Grid, GridShape, GridSource, Nanos, Result, Series, Traffic, limits};
+use crate::run::{
+    Band, Catalog, Gpu, Grid, GridShape, GridSource, Nanos, Result, Series, Traffic, Unfinished, WaitState, limits,
+};
 
 /// What is summed up while the processors are written.
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub(super) struct Totals {
     pub messages: Traffic,
     pub partners: Vec<Pair>,
     pub gpus: Vec<Gpu>,
+    pub waiting: [i128; WaitState::ALL.len()],
+    pub unfinished: Vec<Unfinished>,
 }
 
 pub(super) fn sections(
@@ -60,6 +64,9 @@ pub(super) fn sections(
         intervals: builder.call_tree.intervals,
         hosts: layout.hosts,
         gpus: totals.gpus,
+        waiting_s: has_timeline
+            .then(|| WaitState::ALL.into_iter().zip(totals.waiting.map(|time| time as f64 / 1e9)).collect()),
+        unfinished: totals.unfinished,
         counters: builder.counter_names.into_list(),
         measures: builder.measure_names,
         communicators: builder.operations.communicators,

@@ -52,6 +52,13 @@ impl<T: Pod> Spool<T> {
         self.held += 1;
     }
 
+    /// Gives a row that is empty its items, which any thread may have packed.
+    pub fn set_row(&mut self, row: u32, items: Packed<T>) {
+        self.rows.resize_with(self.rows.len().max(row as usize + 1), Default::default);
+        self.held += items.count;
+        self.rows[row as usize].0 = items;
+    }
+
     pub fn len(&self, row: u32) -> usize {
         let Some((held, spilled)) = self.rows.get(row as usize) else { return 0 };
         held.count + spilled.iter().map(|part| part.count).sum::<usize>()

@@ -1,4 +1,4 @@
-//! Makes one processor's spans, band checkpoints and profile from the visits of its tracks.
+//! Makes one processor's spans, bands and profile from the visits of its tracks.
 
 use std::cmp::Reverse;
 
@@ -7,16 +7,12 @@ use super::nesting::nest;
 use super::pairing::{Paired, Visit};
 use super::regions::Region;
 use super::repair_log::RepairLog;
-use crate::run::records::Checkpoint;
-use crate::run::{Band, BandTimes, Collective, Nanos, ProfileEntry, Span, TimeRange};
-
-/// The times at which something changes, and what it is from then on.
-type Steps<T> = Vec<(Nanos, T)>;
+use super::steps::{Steps, overlay, step_to};
+use crate::run::{Band, Collective, Nanos, ProfileEntry, Span};
 
 /// What a timeline needs to know beside its visits.
 pub(super) struct Setting<'a> {
     pub regions: &'a [Region],
-    pub duration: Nanos,
     pub began: Option<Nanos>,
     pub gap: Option<Band>,
     pub is_gpu: bool,
@@ -26,12 +22,14 @@ pub(super) struct Setting<'a> {
 #[derive(Default)]
 pub(super) struct Timeline {
     pub spans: Vec<Span>,
-    pub checkpoints: Vec<Checkpoint>,
+    /// Communication is still divided into waiting and transfer by name alone.
+    pub bands: Steps<Band>,
     /// The spans whose names are those of collective operations, numbered in order.
     pub collectives: Vec<Collective>,
     /// One entry for each interval, in their order.
     pub profile: Vec<ProfileEntry>,
-    pub totals: BandTimes,
+    /// The region and the start of a span that communicates and never ends.
+    pub unfinished: Option<(u32, Nanos)>,
     pub call_tree: CallTree,
     pub repairs: RepairLog,
 }
@@ -46,7 +44,13 @@ impl Timeline {
         }
         timeline.spans.reserve(tracks.iter().map(|(_, track)| track.visits.len()).sum());
         let mut stacks_laid = 0;
-        for (index, (_, Paired { visits, is_nested, ended })) in tracks.into_iter().enumerate() {
+        for (index, (_, Paired { visits, is_nested, ended, endless })) in tracks.into_iter().enumerate() {
+            let waits = |&(_, region): &(Nanos, u32)| {
+                matches!(setting.regions[region as usize].band, Some(Band::Wait | Band::Transfer))
+            };
+            let blocked =
+                endless.into_iter().filter(waits).min().filter(|_| index == 0 || timeline.unfinished.is_some());
+            timeline.unfinished = blocked.map(|(since, region)| (region, since)).or(timeline.unfinished);
             let gap = setting.gap.unwrap_or_else(|| inferred_gap(&visits, setting));
             let stacks = if is_nested { vec![visits] } else { nest(visits) };
             let began = stacks[0][0].start.min(setting.began.unwrap_or(Nanos::MAX));
@@ -64,8 +68,7 @@ impl Timeline {
             });
             if index == 0 {
                 let gaps = [(0, Band::Idle), (began, gap), (ended, Band::Idle)];
-                let steps = overlay(&steps.unwrap_or_default(), &gaps, Option::unwrap_or);
-                timeline.lay_checkpoints(&steps, setting.duration);
+                timeline.bands = overlay(&steps.unwrap_or_default(), &gaps, Option::unwrap_or);
             }
         }
         if stacks_laid > 1 {
@@ -118,35 +121,6 @@ impl Timeline {
         }
         interval
     }
-
-    fn lay_checkpoints(&mut self, steps: &[(Nanos, Band)], duration: Nanos) {
-        self.checkpoints.clear();
-        for group in steps.chunks(Checkpoint::STEPS) {
-            let totals = self.checkpoints.last().map(|previous| previous.totals_at(group[0].0));
-            let pack =
-                |index| group.get(index).map_or(Checkpoint::NO_STEP, |&(time, band)| Checkpoint::pack(time, band));
-            self.checkpoints.push(Checkpoint { totals: totals.unwrap_or_default(), steps: std::array::from_fn(pack) });
-        }
-        self.totals = self.checkpoints.last().map(|last| last.totals_at(duration)).unwrap_or_default();
-    }
-
-    fn steps(&self) -> Steps<Band> {
-        self.checkpoints.iter().flat_map(Checkpoint::changes).collect()
-    }
-
-    /// Gives this stream the bands of its whole GPU, and returns the time from its first work to its last.
-    pub fn unite<'a>(&mut self, other_streams: impl Iterator<Item = &'a Self>, duration: Nanos) -> TimeRange {
-        let mut all: Vec<_> =
-            other_streams.map(Self::steps).chain([self.steps()]).filter(|steps| !steps.is_empty()).collect();
-        // In pairs, as a GPU can have thousands of streams.
-        while all.len() > 1 {
-            all = all.chunks(2).map(|pair| overlay(&pair[0], &pair[pair.len() - 1], Band::min)).collect();
-        }
-        let steps = all.pop().unwrap_or_default();
-        self.lay_checkpoints(&steps, duration);
-        let from = steps.iter().find(|step| step.1 != Band::Idle).map_or(duration, |first| first.0);
-        TimeRange::new(from, steps.last().filter(|last| last.1 == Band::Idle).map_or(duration, |last| last.0.max(from)))
-    }
 }
 
 /// How well a track can say what its processor does: its spans with a known band, then all of them.
@@ -159,31 +133,4 @@ fn inferred_gap(visits: &[Visit], setting: &Setting<'_>) -> Band {
     let regions = || visits.iter().map(|visit| &setting.regions[visit.region as usize]);
     let names_work = regions().any(|region| region.names_work);
     if !names_work && regions().any(|region| region.communicates) { Band::Compute } else { Band::Idle }
-}
-
-/// Appends a change, leaving out those that last no time or change nothing.
-#[inline]
-fn step_to<T: PartialEq>(steps: &mut Steps<T>, time: Nanos, value: T) {
-    let time = steps.pop_if(|last| last.0 >= time).map_or(time, |replaced| replaced.0);
-    if steps.last().is_none_or(|last| last.1 != value) {
-        steps.push((time, value));
-    }
-}
-
-/// What `combine` makes of two lists of steps that both begin at time 0.
-fn overlay<A: Copy, B: Copy, T: PartialEq>(
-    a: &[(Nanos, A)],
-    b: &[(Nanos, B)],
-    combine: impl Fn(A, B) -> T,
-) -> Steps<T> {
-    let mut steps = Vec::with_capacity(a.len() + b.len());
-    let (mut in_a, mut in_b) = (0, 0);
-    loop {
-        step_to(&mut steps, a[in_a].0.max(b[in_b].0), combine(a[in_a].1, b[in_b].1));
-        match (a.get(in_a + 1), b.get(in_b + 1)) {
-            (None, None) => return steps,
-            (Some(next), other) if other.is_none_or(|other| next.0 <= other.0) => in_a += 1,
-            _ => in_b += 1,
-        }
-    }
 }

@@ -48,8 +48,8 @@ fn callees_set_the_band_and_unknown_ones_inherit_it() {
     }
     b.see(160);
     let run = finish(b);
-    assert_eq!(bands(&run, 0, 0, 60), [(Band::Compute, 30), (Band::Wait, 20), (Band::Idle, 10)]);
-    assert_eq!(bands(&run, 0, 13, 31), [(Band::Compute, 1), (Band::Wait, 17)]);
+    assert_eq!(bands(&run, 0, 0, 60), [(Band::Compute, 30), (Band::Transfer, 20), (Band::Idle, 10)]);
+    assert_eq!(bands(&run, 0, 13, 31), [(Band::Compute, 1), (Band::Transfer, 17)]);
     let exclusive: Vec<_> = run.profile(0).unwrap().map(|entry| entry.exclusive).collect();
     assert_eq!(exclusive, [30, 17, 3]);
     let barrier = run.collectives(0, run.whole()).unwrap().next().unwrap();

@@ -1,0 +1,59 @@
+//! The processors that share out the run's work.
+
+use std::ops::Range;
+
+use crate::run::{Band, Kind, Run};
+
+/// GPUs that compute for less of the run than this are not where its work is.
+const LEAST_GPU_SHARE: f64 = 0.05;
+
+/// The GPUs of a run that works on them, or else its threads. Diagnosis and prediction are about these.
+pub struct Actors {
+    /// Their processors, in order.
+    pub processors: Vec<u32>,
+    /// Whether they are GPUs with streams.
+    pub are_gpus: bool,
+    /// For each processor, the index of the actor that it is, or else serves: its GPU, or the first of its rank.
+    index_of: Vec<Option<u32>>,
+    lanes: Vec<u32>,
+}
+
+impl Actors {
+    /// Those of `run`.
+    pub fn of(run: &Run) -> Self {
+        let (all, gpus) = (run.processors(), &run.catalog().gpus);
+        let computing: f64 = gpus.iter().map(|gpu| all[gpu.processor as usize].totals[Band::Compute] as f64).sum();
+        let are_gpus = computing > LEAST_GPU_SHARE * gpus.len() as f64 * run.catalog().duration as f64;
+        let (processors, lanes): (Vec<_>, Vec<_>) = if are_gpus {
+            gpus.iter().map(|gpu| (gpu.processor, gpu.streams)).unzip()
+        } else {
+            let works = |kind: Kind| kind < Kind::Gpu || kind == Kind::Gpu && gpus.is_empty();
+            let any_works = all.iter().any(|processor| works(processor.kind()));
+            run.processor_ids().filter(|&id| !any_works || works(all[id as usize].kind())).map(|id| (id, 1)).unzip()
+        };
+        let mut first_of_cell = vec![None; run.ranks() as usize];
+        for (index, &processor) in (0..).zip(&processors) {
+            first_of_cell[all[processor as usize].cell as usize].get_or_insert(index);
+        }
+        let mut index_of: Vec<_> = all.iter().map(|processor| first_of_cell[processor.cell as usize]).collect();
+        for (index, (&processor, &lanes)) in (0..).zip(processors.iter().zip(&lanes)) {
+            index_of[processor as usize..][..lanes as usize].fill(Some(index));
+        }
+        Self { processors, are_gpus, index_of, lanes }
+    }
+
+    /// How many there are. There is at least one.
+    pub fn count(&self) -> usize {
+        self.processors.len()
+    }
+
+    /// The index of the actor that `processor` is or serves.
+    pub fn index_of(&self, processor: u32) -> Option<usize> {
+        self.index_of[processor as usize].map(|index| index as usize)
+    }
+
+    /// The processors whose messages, collectives and waits are those of the actor at `index`: itself, and a GPU's further streams.
+    pub fn lanes(&self, index: usize) -> Range<u32> {
+        self.processors[index]..self.processors[index] + self.lanes[index]
+    }
+}
