@@ -1,6 +1,7 @@
 //! What follows from a run: metrics over a window, efficiency, outliers and the summary.
 
 mod actors;
+mod diagnosis;
 mod efficiency;
 mod gpus;
 mod hot_spots;
@@ -12,6 +13,7 @@ mod regions;
 mod summary;
 
 pub use actors::Actors;
+pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;

@@ -5,6 +5,7 @@
 
 #[cfg(feature = "viewer")]
 mod bench;
+mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
@@ -47,6 +48,7 @@ struct Cli {
 enum Command {
     Prepare(prepare::Prepare),
     Summary(summary::Summary),
+    Diagnose(diagnose::Diagnose),
     Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
@@ -81,6 +83,7 @@ pub fn main() -> ExitCode {
         None | Some(Command::Other(_)) => Err(WrongUsage(NO_VIEWER.to_owned()).into()),
         Some(Command::Prepare(command)) => command.run(),
         Some(Command::Summary(command)) => command.run(),
+        Some(Command::Diagnose(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]

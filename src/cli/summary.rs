@@ -6,8 +6,8 @@ use super::range_options::RangeOptions;
 use super::terminal;
 use crate::analysis;
 use crate::prepare::{self, Options};
-use crate::run::text::{counted, elided, grouped, percent, prefixed, shortened, significant};
-use crate::run::time::{exact, rounded};
+use crate::run::text::{counted, elided, grouped, percent, prefixed, shortened};
+use crate::run::time::{exact, summed};
 use crate::run::{Run, TimeRange};
 
 const MOST_ROWS: usize = 15;
@@ -84,11 +84,6 @@ fn first_names<'a>(mut names: impl Iterator<Item = &'a String>) -> String {
 fn efficiency(figures: &analysis::Efficiency) -> String {
     let known = figures.named().into_iter().filter_map(|(name, value)| Some(format!("{name} {}", percent(value?))));
     known.collect::<Vec<_>>().join(", ")
-}
-
-/// Sums over processors can be far longer than any one run.
-fn summed(seconds: f64) -> String {
-    if seconds < 1.0 { rounded((seconds * 1e9).round() as i64) } else { format!("{} s", significant(seconds, 4)) }
 }
 
 fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {

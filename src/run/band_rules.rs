@@ -59,7 +59,7 @@ pub(super) fn is_mpi_call(name: &str) -> bool {
 }
 
 /// Whether `name` is an MPI call that every rank of a group has to make.
-pub(super) fn is_collective(name: &str) -> bool {
+pub fn is_collective(name: &str) -> bool {
     const OPERATIONS: [&str; 10] =
         ["barrier", "bcast", "allreduce", "reduce", "allgather", "gather", "alltoall", "scatter", "scan", "exscan"];
     let operation = mpi_operation(name).unwrap_or_default();

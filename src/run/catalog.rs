@@ -104,6 +104,9 @@ pub struct Catalog {
     pub has_timeline: bool,
     /// Where the ranks sit.
     pub grid: Grid,
+    /// Whether its ranks are really the threads of a lone process.
+    #[serde(default)]
+    pub ranks_are_threads: bool,
     /// How many ranks the job had, if the run holds only some of them.
     #[serde(default)]
     pub job_ranks: Option<u32>,

@@ -20,7 +20,7 @@ pub mod time;
 mod waits;
 
 pub use band::{Band, BandTimes};
-pub use band_rules::BandRules;
+pub use band_rules::{BandRules, is_collective};
 pub use block::Block;
 pub use catalog::{Catalog, Communicator, Gpu, Interval, Measure, Series, Source, Traffic};
 pub use error::Error;

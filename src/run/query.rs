@@ -182,6 +182,12 @@ impl Run {
         Ok(self.checkpoints.touching(processor, 0, Nanos::MAX)?.flat_map(Checkpoint::changes))
     }
 
+    /// The end of the last time in which `processor` is not idle.
+    pub fn last_activity(&self, processor: u32) -> Result<Nanos> {
+        let last = self.checkpoints.last_before(processor, Nanos::MAX)?.and_then(|last| last.changes().last());
+        Ok(last.map_or(0, |(time, band)| if band == Band::Idle { time } else { self.catalog.duration }))
+    }
+
     /// The waits of `processor` that touch `range`, in order. Waiting that the trace does not explain is in none.
     pub fn waits(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Wait>> {
         self.waits.touching(processor, range.from, self.past(range))

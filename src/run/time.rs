@@ -121,6 +121,11 @@ pub fn rounded(time: Nanos) -> String {
     format!("{number} {}", unit.symbol())
 }
 
+/// As [`rounded`], for a sum over processors, which can be far longer than any one run.
+pub fn summed(seconds: f64) -> String {
+    if seconds < 1.0 { rounded((seconds * 1e9).round() as Nanos) } else { format!("{} s", significant(seconds, 4)) }
+}
+
 /// `time` with every digit: `380.427763 ms`.
 pub fn exact(time: Nanos) -> String {
     let unit = TimeUnit::suiting(time);

@@ -19,6 +19,7 @@ pub(super) struct Layout {
     pub processor_of: Vec<Option<u32>>,
     /// The trace's own grid, if the cells are in its order.
     pub topology: Option<GridShape>,
+    pub ranks_are_threads: bool,
 }
 
 impl Layout {
@@ -47,6 +48,7 @@ impl Layout {
             lanes_of: chosen.iter().map(|&lane| vec![lane]).collect(),
             processor_of: vec![None; lanes.len()],
             topology,
+            ranks_are_threads: lone_process && chosen.len() > 1,
         };
         let mut hosts = Names::default();
         let mut main_of_process = vec![None; lanes.len()];

@@ -57,6 +57,7 @@ pub(super) fn sections(
         origin,
         has_timeline,
         grid,
+        ranks_are_threads: layout.ranks_are_threads,
         job_ranks: Some(builder.job_ranks).filter(|&ranks| ranks as usize > hosts.len()),
         series: series.collect(),
         regions: builder.region_names.into_list(),

@@ -1,0 +1,197 @@
+//! What all hypotheses look at, and the lost time that none has explained yet.
+
+use foldhash::HashMap;
+
+use super::delays::Delays;
+use super::finding::{Finding, Why};
+use super::shape;
+use super::stalls::Dealings;
+use super::training::Training;
+use crate::analysis::{Actors, Iterations};
+use crate::run::text::{elided, significant};
+use crate::run::time::{TimeUnit, seconds};
+use crate::run::{Band, Result, Run, TimeRange};
+
+/// The share of all time from which a loss is a finding.
+pub(super) const NOTEWORTHY: f64 = 0.08;
+/// A region is named if it has this share of the blame.
+pub(super) const TO_BLAME: f64 = 0.25;
+/// Sums over regions come from at most about this many actors.
+const MOST_ASKED: usize = 512;
+
+/// One region on the actors, in seconds and calls for each actor.
+#[derive(Clone, Copy)]
+pub(super) struct RegionSum {
+    pub band: Band,
+    pub time: f64,
+    pub calls: f64,
+}
+
+pub(super) struct Evidence<'a> {
+    pub run: &'a Run,
+    pub actors: &'a Actors,
+    pub iterations: Iterations,
+    /// Each actor's seconds of computation and I/O in each iteration.
+    pub work: Vec<Vec<f64>>,
+    pub dealings: Vec<Dealings>,
+    /// Findings take their costs out.
+    pub delays: Delays,
+    pub regions: HashMap<u32, RegionSum>,
+    pub training: Option<Training>,
+    /// What one hypothesis has found that belongs under a later one.
+    pub found: Vec<Finding>,
+    /// The master, if it is a bottleneck.
+    pub master: Option<usize>,
+    /// The seconds in each band that no finding has claimed.
+    unclaimed: [f64; Band::ALL.len()],
+}
+
+impl<'a> Evidence<'a> {
+    pub fn gather(run: &'a Run, actors: &'a Actors) -> Result<Self> {
+        let iterations = Iterations::of(run, actors)?;
+        let work = iterations.times(run, actors, |band| matches!(band, Band::Compute | Band::Io))?;
+        let dealings = Dealings::of_all(run, actors)?;
+        let mut evidence = Self {
+            run,
+            actors,
+            work: work.into_iter().map(|row| row.into_iter().map(seconds).collect()).collect(),
+            delays: Delays::trace(&dealings, &iterations),
+            iterations,
+            dealings,
+            regions: region_sums(run, actors)?,
+            training: None,
+            found: Vec::new(),
+            master: None,
+            unclaimed: Default::default(),
+        };
+        evidence.unclaimed = Band::ALL.map(|band| evidence.time_in(band));
+        evidence.training = Training::of(&evidence)?;
+        Ok(evidence)
+    }
+
+    /// The seconds of all actors in `band`.
+    pub fn time_in(&self, band: Band) -> f64 {
+        (0..self.actors.count()).map(|index| self.own_time_in(index, band)).sum()
+    }
+
+    pub fn own_time_in(&self, index: usize, band: Band) -> f64 {
+        seconds(self.run.processors()[self.actors.processors[index] as usize].totals[band])
+    }
+
+    /// `time` as a share of that of all actors.
+    pub fn share(&self, time: f64) -> f64 {
+        let all = seconds(self.run.catalog().duration) * self.actors.count() as f64;
+        if all > 0.0 { time / all } else { 0.0 }
+    }
+
+    pub fn unclaimed(&self, bands: &[Band]) -> f64 {
+        bands.iter().map(|&band| self.unclaimed[band as usize]).sum()
+    }
+
+    /// Takes up to `time` out of `bands`, in their order, and returns what there was.
+    pub fn claim(&mut self, bands: &[Band], time: f64) -> f64 {
+        bands.iter().fold(0.0, |claimed, &band| {
+            let part = self.unclaimed[band as usize].min(time - claimed).max(0.0);
+            self.unclaimed[band as usize] -= part;
+            claimed + part
+        })
+    }
+
+    /// The bands in which the run's processors are held up by others. A profile's communication is mostly that.
+    pub fn held_up(&self) -> &'static [Band] {
+        if self.run.catalog().waiting_s.is_some() {
+            &[Band::Wait, Band::Idle]
+        } else {
+            &[Band::Wait, Band::Idle, Band::Transfer]
+        }
+    }
+
+    /// A finding about the whole run and the actors `guilty`, with no text yet.
+    pub fn finding(&self, why: Why, guilty: &[usize], lost_s: f64, suspects: Vec<(String, f64)>) -> Finding {
+        let mut place = shape::place(self.run, self.actors, guilty);
+        place.region = suspects.first().filter(|first| first.1 >= TO_BLAME).map(|first| first.0.clone());
+        let when = self.run.catalog().has_timeline.then(|| self.run.whole());
+        Finding { why, place, when, lost_s, lost_share: self.share(lost_s), text: String::new(), suspects }
+    }
+
+    /// The first few of some regions by their `times`, each with its name and its share of `whole` or else of their sum.
+    pub fn ranked(&self, times: impl IntoIterator<Item = (u32, f64)>, whole: Option<f64>) -> Vec<(String, f64)> {
+        let mut times: Vec<_> = times.into_iter().filter(|&(_, time)| time > 0.0).collect();
+        times.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        let whole = whole.unwrap_or_else(|| times.iter().map(|(_, time)| time).sum());
+        let named = |&(region, time): &(u32, f64)| {
+            (self.run.catalog().regions[region as usize].clone(), (time / whole).min(1.0))
+        };
+        times.iter().take(3).map(named).collect()
+    }
+
+    /// The regions that are in `bands` by name, as shares of the actors' time there.
+    pub fn regions_in(&self, bands: &[Band]) -> Vec<(String, f64)> {
+        let inside = self.regions.iter().filter(|(_, sum)| bands.contains(&sum.band));
+        let whole = bands.iter().map(|&band| self.time_in(band)).sum::<f64>() / self.actors.count() as f64;
+        self.ranked(inside.map(|(&region, sum)| (region, sum.time)), Some(whole))
+    }
+
+    /// The calls that actors wait in during `range`, or else those that wait by name.
+    pub fn waited_in(&self, range: TimeRange) -> Vec<(String, f64)> {
+        let mut times: HashMap<u32, f64> = HashMap::default();
+        for own in self.dealings.iter().step_by(self.actors.count().div_ceil(MOST_ASKED)) {
+            for stall in own.stalls[own.ended_by(range.from)..].iter().take_while(|stall| stall.from < range.to) {
+                *times.entry(stall.region).or_default() += seconds(stall.lost);
+            }
+        }
+        if times.is_empty() { self.regions_in(&[Band::Wait]) } else { self.ranked(times, None) }
+    }
+
+    /// `, from 2.1 s to 4.2 s`, unless that is nearly all of the run.
+    pub fn during(&self, when: Option<TimeRange>) -> String {
+        let part = when.filter(|when| (when.length() as f64) < 0.95 * self.run.catalog().duration as f64);
+        part.map(|when| format!(", from {} to {}", length(seconds(when.from)), length(seconds(when.to))))
+            .unwrap_or_default()
+    }
+}
+
+fn region_sums(run: &Run, actors: &Actors) -> Result<HashMap<u32, RegionSum>> {
+    let asked: Vec<_> = (0..actors.count()).step_by(actors.count().div_ceil(MOST_ASKED)).collect();
+    let (mut sums, weight) = (HashMap::<u32, RegionSum>::default(), 1.0 / asked.len() as f64);
+    let mut longest: HashMap<u32, i64> = HashMap::default();
+    for lane in asked.into_iter().flat_map(|index| actors.lanes(index)) {
+        for entry in run.profile(lane)? {
+            let region = run.catalog().intervals[entry.interval as usize].region;
+            let sum = sums.entry(region).or_insert(RegionSum { band: entry.band(), time: 0.0, calls: 0.0 });
+            sum.time += seconds(entry.exclusive) * weight;
+            sum.calls += entry.calls as f64 * weight;
+            // A profile may have several bands in a region.
+            let longest = longest.entry(region).or_default();
+            if entry.exclusive > *longest {
+                (*longest, sum.band) = (entry.exclusive, entry.band());
+            }
+        }
+    }
+    Ok(sums)
+}
+
+/// A number of seconds to three digits.
+pub(super) fn length(seconds: f64) -> String {
+    let unit = TimeUnit::suiting((seconds * 1e9) as i64);
+    format!("{} {}", significant(seconds * 1e9 / unit.nanos() as f64, 3), unit.symbol())
+}
+
+/// A region's name in a sentence.
+pub(super) fn quoted(region: &str) -> String {
+    format!("`{}`", elided(region, 60))
+}
+
+/// `, mostly in `f``, or what else is true of the first of some `regions`.
+pub(super) fn mostly_in(regions: &[(String, f64)]) -> String {
+    match regions.first() {
+        Some((name, 0.5..)) => format!(", mostly in {}", quoted(name)),
+        Some((name, TO_BLAME..)) => format!(", most of all in {}", quoted(name)),
+        _ => String::new(),
+    }
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

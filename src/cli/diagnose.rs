@@ -1,0 +1,118 @@
+//! `tracescape diagnose`
+
+use std::path::PathBuf;
+
+use super::terminal;
+use crate::analysis::{CriticalPath, Diagnosis, Training};
+use crate::prepare::{self, Options};
+use crate::run::text::{counted, elided, percent};
+use crate::run::time::summed;
+
+const WIDTH: usize = 100;
+
+/// Says why a run is slow, where on the grid, and when.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tracescape diagnose run.paje.gz
+  tracescape diagnose run.tscape --json")]
+pub(super) struct Diagnose {
+    /// A trace or a prepared run.
+    trace: PathBuf,
+    /// Prints JSON, with every guilty rank and the whole search.
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    reading: Options,
+}
+
+impl Diagnose {
+    pub fn run(self) -> anyhow::Result<()> {
+        let run = terminal::with_progress(|progress| prepare::open(&self.trace, &self.reading, progress))?;
+        terminal::note_repairs(&run);
+        let diagnosis = terminal::with_progress(|progress| Diagnosis::of(&run, progress))
+            .map_err(prepare::Error::at(&self.trace))?;
+        if self.json {
+            return terminal::print_json(&diagnosis);
+        }
+        let parts = [
+            wrapped(&diagnosis.verdict, ""),
+            findings(&diagnosis),
+            wait_states(&diagnosis),
+            diagnosis.critical_path.as_ref().map(critical_path).unwrap_or_default(),
+            diagnosis.training.as_ref().map(training).unwrap_or_default(),
+        ];
+        terminal::print(parts.concat())
+    }
+}
+
+fn wrapped(text: &str, indent: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        // A unit stays with its number.
+        let is_unit = ["s", "ms", "µs", "ns"].contains(&word.trim_end_matches(['.', ',']));
+        match lines.last_mut().filter(|line| is_unit || line.chars().count() + word.chars().count() < WIDTH) {
+            Some(line) => *line = format!("{line} {word}"),
+            None => lines.push(format!("{indent}{word}")),
+        }
+    }
+    lines
+}
+
+fn findings(diagnosis: &Diagnosis) -> Vec<String> {
+    let each = (1..).zip(&diagnosis.findings).map(|(number, finding)| {
+        let heading = format!(
+            "{number}. {}: {} lost, {} of all time",
+            finding.why.title(),
+            summed(finding.lost_s),
+            percent(finding.lost_share)
+        );
+        [vec![String::new(), heading], wrapped(&finding.text, "   ")].concat()
+    });
+    each.flatten().collect()
+}
+
+fn section(title: String, rows: impl IntoIterator<Item = (String, String)>) -> Vec<String> {
+    let rows: Vec<_> = rows.into_iter().map(|(name, value)| format!("  {name:<34}{value}")).collect();
+    if rows.is_empty() { rows } else { [vec![String::new(), title], rows].concat() }
+}
+
+fn wait_states(diagnosis: &Diagnosis) -> Vec<String> {
+    let waited = diagnosis.wait_states_s.iter().flatten().filter(|(_, time)| **time > 0.0);
+    section(
+        "Wait states, summed over processors".to_owned(),
+        waited.map(|(state, time)| (state.name().to_owned(), summed(*time))),
+    )
+}
+
+fn critical_path(path: &CriticalPath) -> Vec<String> {
+    let share = |time: f64| percent(time / path.length_s);
+    let ranks: Vec<_> =
+        path.ranks.iter().take(5).map(|each| format!("{} ({})", each.rank, share(each.time_s))).collect();
+    let regions = path.regions.iter().take(5).map(|region| {
+        let beyond = (region.imbalance_s > path.length_s / 200.0)
+            .then(|| format!(", {} more than on the mean processor", summed(region.imbalance_s)));
+        (elided(&region.name, 32), summed(region.time_s) + &beyond.unwrap_or_default())
+    });
+    let title =
+        format!("Critical path: {}, with {}", summed(path.length_s), counted(path.hand_overs as u64, "hand-over"));
+    section(
+        title,
+        (!ranks.is_empty()).then(|| ("longest on ranks".to_owned(), ranks.join(", "))).into_iter().chain(regions),
+    )
+}
+
+fn training(training: &Training) -> Vec<String> {
+    let if_any = |time: f64| (time > 0.0).then(|| summed(time));
+    let rows = [
+        ("step", training.step_s.map(|time| format!("{}, the median of {}", summed(time), training.steps))),
+        ("exposed communication", if_any(training.exposed_communication_s)),
+        ("hidden communication", if_any(training.hidden_communication_s)),
+        ("launch gaps", if_any(training.launch_gaps_s)),
+        ("waiting for the host", if_any(training.host_wait_s)),
+        ("straggler", training.straggler.map(|rank| format!("rank {rank}"))),
+    ];
+    section(
+        "Steps and GPUs, for each GPU".to_owned(),
+        rows.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))),
+    )
+}
