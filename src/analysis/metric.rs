@@ -76,7 +76,11 @@ impl Metric {
         }
         let counters = catalog.counters.iter().zip(on_processors).filter(|&(_, shown)| shown);
         let counters = counters.map(|(name, _)| Self::Counter(name.clone()));
-        let measures = catalog.measures.iter().map(|measure| Self::Measure(measure.name.clone()));
+        let measures = catalog
+            .measures
+            .iter()
+            .filter(|measure| measure.adds_up())
+            .map(|measure| Self::Measure(measure.name.clone()));
         Self::built_in().filter(has_data).chain(counters).chain(measures).collect()
     }
 

@@ -119,7 +119,12 @@ fn measure_sums(run: &Run) -> Result<BTreeMap<String, f64>> {
     for processor in run.processor_ids().filter(|_| !measures.is_empty()) {
         run.measures(processor)?.for_each(|entry| sums[entry.measure as usize] += entry.value);
     }
-    Ok(measures.iter().map(|measure| measure.name.clone()).zip(sums).collect())
+    Ok(measures
+        .iter()
+        .zip(sums)
+        .filter(|pair| pair.0.adds_up())
+        .map(|(measure, sum)| (measure.name.clone(), sum))
+        .collect())
 }
 
 /// The messages, collective calls and events in `window`.

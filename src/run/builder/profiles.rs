@@ -21,6 +21,11 @@ impl Measure {
     /// The name of the measure for a region's own seconds that another region holds too, as samples repeat a
     /// timer's. They are in no band.
     pub const REPEATED_TIME: &str = "repeated time";
+
+    /// Whether its sum over regions means anything.
+    pub fn adds_up(&self) -> bool {
+        self.name != Self::INCLUSIVE_TIME
+    }
 }
 
 impl Builder {
