@@ -4,7 +4,7 @@ use std::io::Read;
 
 use serde_json::{Value, json};
 use tracescape::run::builder::{Builder, Counting, Lane, LaneId};
-use tracescape::run::{Band, BandRules, Kind, Progress};
+use tracescape::run::{Band, BandRules, Kind, Measure, Progress};
 
 use crate::support::{SAMPLE, Sandbox, TINY};
 
@@ -138,6 +138,25 @@ fn a_profile_has_bands_measures_and_sources_but_no_timeline() {
     sandbox.run(&["export", "t", "-o", "p.json"]).assert_fails(1, &["t: ", "profile", ".csv"]);
     sandbox.run(&["export", "t", "--table", "messages", "-o", "p.csv"]).assert_fails(1, &["profile"]);
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2, "only t and out.csv");
+}
+
+#[test]
+fn a_stated_inclusive_time_is_no_measure() {
+    let sandbox = built(|builder| {
+        let (lane, main) = (builder.add_lane(rank(0, "p")), builder.region("main"));
+        let (root, stated) = (builder.interval(None, main), builder.add_measure(Measure::INCLUSIVE_TIME, "s"));
+        builder.profile(lane, root, Band::Compute, 1, 1_000_000_000);
+        builder.measure(lane, root, stated, 3.0);
+    });
+    let profile = table(&sandbox, &[]);
+    assert!(profile[1].starts_with("0,p,main,main,,,1,3.000000000,1.000000000,"), "{}", profile[1]);
+    assert!(!profile[0].contains("measure") && !table(&sandbox, &["--table", "processors"])[0].contains("measure"));
+    assert!(!sandbox.output(&["summary", "t"]).contains(Measure::INCLUSIVE_TIME));
+}
+
+#[test]
+fn a_rank_that_the_run_lacks_is_refused() {
+    tiny().run(&["export", "t", "--ranks", "0,99", "-o", "m.csv"]).assert_fails(2, &["rank:99 matches none"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sheet::{band_headers, measure_header};
+use super::sheet::{band_headers, measure_header, shown_measures};
 use super::{Sheet, Slice};
 use crate::analysis::Metric;
 use crate::run::{Direction, GridShape, Progress, Result};
@@ -18,7 +18,7 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
     sheet.texts(band_headers());
     sheet.texts(["messages_sent", "messages_received", "bytes_sent", "bytes_received"]);
     sheet.texts(counters.iter().map(|&index| Metric::Counter(catalog.counters[index as usize].clone()).to_string()));
-    sheet.texts(catalog.measures.iter().map(measure_header));
+    sheet.texts(shown_measures(catalog).map(|(_, measure)| measure_header(measure)));
     sheet.end_row()?;
 
     slice.each(progress, |id| {
@@ -41,8 +41,8 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
         }
         let mut measures = vec![0.0; catalog.measures.len()];
         run.measures(id)?.for_each(|entry| measures[entry.measure as usize] += entry.value);
-        for sum in measures {
-            sheet.number(Some(sum));
+        for (index, _) in shown_measures(catalog) {
+            sheet.number(Some(measures[index as usize]));
         }
         Ok(sheet.end_row()?)
     })

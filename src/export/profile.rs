@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::sheet::{band_headers, measure_header};
+use super::sheet::{band_headers, measure_header, shown_measures};
 use super::{Sheet, Slice};
 use crate::analysis::tally_intervals;
-use crate::run::{BandTimes, Catalog, Nanos, Progress, Result};
+use crate::run::{BandTimes, Catalog, Measure, Nanos, Progress, Result};
 
 /// A path keeps only its innermost calls past these, or deep recursion would make the table quadratic.
 /// The numbers of the interval and its caller still give the whole tree.
@@ -27,7 +27,7 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
     sheet.texts(["interval", "caller"]);
     if !catalog.has_timeline {
         sheet.texts(band_headers());
-        sheet.texts(catalog.measures.iter().map(measure_header));
+        sheet.texts(shown_measures(catalog).map(|(_, measure)| measure_header(measure)));
     }
     sheet.end_row()?;
 
@@ -50,7 +50,7 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
             sheet.count(interval.parent);
             if !catalog.has_timeline {
                 row.bands.each().for_each(|(_, time)| sheet.seconds(Some(time)));
-                for measure in 0..catalog.measures.len() as u32 {
+                for (measure, _) in shown_measures(catalog) {
                     sheet.number(Some(row.measures.get(&measure).copied().unwrap_or(0.0)));
                 }
             }
@@ -85,7 +85,25 @@ fn rows(slice: &Slice<'_>, processor: u32) -> Result<Vec<(u32, Row)>> {
         }
         rows.push((interval, row));
     }
+    take_stated_times(run.catalog(), &mut rows);
     Ok(rows)
+}
+
+/// A profile whose call tree is not whole states inclusive times by region. One with several rows keeps their sums.
+fn take_stated_times(catalog: &Catalog, rows: &mut [(u32, Row)]) {
+    let Some((measure, _)) = (0..).zip(&catalog.measures).find(|(_, it)| it.name == Measure::INCLUSIVE_TIME) else {
+        return;
+    };
+    let region = |interval: u32| catalog.intervals[interval as usize].region;
+    let mut rows_by_region = BTreeMap::<u32, usize>::new();
+    for (interval, _) in &*rows {
+        *rows_by_region.entry(region(*interval)).or_default() += 1;
+    }
+    for (_, row) in rows.iter_mut().filter(|(interval, _)| rows_by_region[&region(*interval)] == 1) {
+        if let Some(seconds) = row.measures.get(&measure) {
+            row.inclusive = ((seconds * 1e9).round() as Nanos).into();
+        }
+    }
 }
 
 /// `main > solve > MPI_Send`.

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use super::decimal::push_decimal;
 use crate::run::time::TimeUnit;
-use crate::run::{Band, Measure, Nanos};
+use crate::run::{Band, Catalog, Measure, Nanos};
 
 /// Excel spills a longer cell into further rows. It counts some characters twice.
 const LONGEST_CELL: usize = 16_000;
@@ -93,6 +93,11 @@ impl<'a> Sheet<'a> {
 
 pub(super) fn band_headers() -> [String; 7] {
     Band::ALL.map(|band| format!("{}_s", band.name()))
+}
+
+/// The measures that get a column, each with its index.
+pub(super) fn shown_measures(catalog: &Catalog) -> impl Iterator<Item = (u32, &Measure)> {
+    (0..).zip(&catalog.measures).filter(|(_, measure)| measure.adds_up())
 }
 
 pub(super) fn measure_header(Measure { name, unit }: &Measure) -> String {

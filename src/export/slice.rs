@@ -9,6 +9,18 @@ use crate::run::{Block, Processor, Progress, Result, Run, TimeRange};
 pub struct RankSet(Block);
 
 impl RankSet {
+    /// What stands between the commas of a list, or the whole of a block.
+    fn parts(&self) -> Vec<Self> {
+        match &self.0 {
+            Block::Ranks(ranges) => ranges.iter().map(|range| Self(Block::Ranks(vec![range.clone()]))).collect(),
+            Block::Box(_) => vec![self.clone()],
+        }
+    }
+
+    fn is_empty_in(&self, run: &Run) -> bool {
+        !run.processors().iter().any(|processor| self.contains(processor, run))
+    }
+
     fn contains(&self, processor: &Processor, run: &Run) -> bool {
         let number = if matches!(self.0, Block::Ranks(_)) { processor.rank } else { processor.cell };
         self.0.contains(number, run.grid())
@@ -32,14 +44,16 @@ pub struct Slice<'a> {
 }
 
 impl<'a> Slice<'a> {
-    /// All processors of `ranks`, or else of the run. It fails if there are none.
+    /// All processors of `ranks`, or else of the run. It fails if a listed rank or range has none.
     pub fn new(run: &'a Run, range: TimeRange, ranks: Option<&RankSet>) -> Result<Self, String> {
         if let Some(RankSet(block @ Block::Box(_))) = ranks {
             block.check_inside(run.grid())?;
         }
         let is_chosen = |processor| ranks.is_none_or(|ranks| ranks.contains(processor, run));
         let is_chosen: Vec<_> = run.processors().iter().map(is_chosen).collect();
-        if let Some(RankSet(block)) = ranks.filter(|_| !is_chosen.contains(&true)) {
+        if let Some(RankSet(block)) =
+            ranks.and_then(|ranks| ranks.parts().into_iter().find(|part| part.is_empty_in(run)))
+        {
             let numbers = || run.processors().iter().map(|processor| processor.rank);
             let (lowest, highest) = (numbers().min().unwrap_or(0), numbers().max().unwrap_or(0));
             return Err(format!(
