@@ -1,7 +1,7 @@
 //! The kinds of file that are known but not read.
 
 use super::signatures::{
-    has, is_extrae_buffer, is_otf1, is_otf2_part, is_perfetto, is_sqlite, is_xplane, starts, starts_text,
+    has, is_extrae_buffer, is_old_tar, is_otf1, is_otf2_part, is_perfetto, is_sqlite, is_xplane, starts, starts_text,
 };
 use crate::run::store;
 
@@ -83,6 +83,11 @@ pub(super) const KNOWN: &[Known] = &[
         recognises: |head| starts(head, &[b"\0P\0P\0K"]),
         advice: "it is a packed TAU profile. Unpack it with `paraprof --dump FILE`, and name the folder",
     },
+    Known {
+        recognises: |head| has(&head[..head.len().min(200)], "<profile_xml>"),
+        advice: "it is a merged TAU profile. Unpack it with `paraprof --dump FILE`, and name the folder; \
+            or record without TAU_PROFILE_FORMAT=merged",
+    },
     // Parts of a run.
     Known {
         recognises: |head| starts_text(head, &["DEFAULT_OPTIONS", "EVENT_TYPE", "STATES\n", "STATES\r"]),
@@ -119,6 +124,10 @@ pub(super) const KNOWN: &[Known] = &[
     Known {
         recognises: |head| matches!(head, [b'B', b'Z', b'h', b'1'..=b'9', ..]),
         advice: "it is compressed with bzip2. Unpack it with `bzip2 -dk FILE`; gzip and zstd are read as they are",
+    },
+    Known {
+        recognises: is_old_tar,
+        advice: "it is a tar archive in the old V7 format. Unpack it with `tar xf FILE`, and name what it holds",
     },
     // Last, as it has no mark at a fixed place.
     Known {
