@@ -34,6 +34,7 @@ pub enum RepairKind {
     CollectivesMissing,
     MissingLabels,
     UnknownBand,
+    RowOfSums,
 }
 
 impl RepairKind {
@@ -67,6 +68,7 @@ impl RepairKind {
             Self::CollectivesMissing => "not all collective operations were recorded; synchronisation covers the rest",
             Self::MissingLabels => "no .pcf file lies beside the trace; states and MPI calls got their usual names",
             Self::UnknownBand => "a band is none of the seven; the name of its region decided",
+            Self::RowOfSums => "a row holds the sums of those above it; it was left out",
         }
     }
 }
