@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use wide::u8x16;
 
 use super::line_records::first_line;
-use crate::run::text::eight_digits;
+use crate::run::text::{eight_digits, whole_number};
 
 /// The bytes that the fast path looks at in one go.
 const WINDOW: usize = 64;
@@ -114,6 +114,15 @@ impl<'a> Fields<'a> {
             _ if length < 8 => self.get(index).iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
             _ => hashes.hash_one(self.get(index)),
         }
+    }
+}
+
+/// A whole number that may have a minus sign.
+#[inline(always)]
+pub(super) fn integer(field: &[u8]) -> Option<i64> {
+    match field {
+        [b'-', digits @ ..] => 0_i64.checked_sub_unsigned(whole_number(digits)?),
+        digits => i64::try_from(whole_number(digits)?).ok(),
     }
 }
 

@@ -78,6 +78,11 @@ struct Queue<P> {
     failure: Option<Error>,
 }
 
+/// How much of `text` is whole lines.
+pub(super) fn whole_lines(text: &[u8]) -> Option<usize> {
+    memchr::memrchr(b'\n', text).map(|line_end| line_end + 1)
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -89,7 +94,7 @@ pub(super) fn stream<P: Default + Send>(
     parse: impl Fn(&[u8], &mut P) + Sync,
     apply: impl FnMut(&[u8], &P) -> Result<()> + Send,
 ) -> Result<Ending> {
-    stream_records(input, |text| memchr::memrchr(b'\n', text).map(|line_end| line_end + 1), parse, apply)
+    stream_records(input, whole_lines, parse, apply)
 }
 
 /// As [`stream`], for records other than lines. `whole_records` says how much of some text they fill.

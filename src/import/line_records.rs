@@ -76,7 +76,7 @@ pub(super) fn read<R: Replay>(
     whole_records: fn(&[u8]) -> Option<usize>,
     parse: impl Fn(&[u8], &mut Batch<R::Record>) + Sync,
     replay: &mut R,
-) -> Result<()> {
+) -> Result<Ending> {
     let (mut lines_done, mut lacks_line_end) = (0, false);
     let ending = line_blocks::stream_records(input, whole_records, parse, |block, batch| {
         for (record, offset, lines_before) in &batch.records {
@@ -92,12 +92,7 @@ pub(super) fn read<R: Replay>(
     } else if lacks_line_end && replay.doubts_last_field() {
         replay.builder().repair(RepairKind::UnfinishedLine, lines_done);
     }
-    Ok(())
-}
-
-/// How much of `text` is whole lines.
-pub(super) fn whole_lines(text: &[u8]) -> Option<usize> {
-    memchr::memrchr(b'\n', text).map(|line_end| line_end + 1)
+    Ok(ending)
 }
 
 /// The first line of `text` without the blanks around it, and the text after that line.

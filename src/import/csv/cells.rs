@@ -1,6 +1,7 @@
 //! Splits text into rows of cells. A quote that is never closed is an ordinary byte, and costs no other row.
 
-use crate::import::line_records::whole_lines;
+use crate::import::line_blocks::whole_lines;
+use crate::import::line_records::first_line;
 
 const LONGEST_QUOTED_CELL: usize = 1 << 16;
 
@@ -14,6 +15,9 @@ pub(super) struct Separator {
 impl Separator {
     pub const ALL: [Self; 4] = [Self::of::<b','>(), Self::of::<b';'>(), Self::of::<b'\t'>(), Self::of::<b'|'>()];
 
+    /// Any run of spaces and tabs.
+    pub const BLANKS: Self = Self { byte: b' ', whole_rows: whole_lines };
+
     const fn of<const BYTE: u8>() -> Self {
         Self { byte: BYTE, whole_rows: |text| whole_rows(text, BYTE) }
     }
@@ -23,6 +27,9 @@ impl Separator {
     #[inline(always)]
     pub fn split<'a>(self, mut text: &'a [u8], cells: &mut Vec<&'a [u8]>) -> (&'a [u8], u32) {
         cells.clear();
+        if self.byte == Self::BLANKS.byte {
+            return (split_at_blanks(text, cells), 1);
+        }
         let mut lines = 1;
         loop {
             let mut end = cell_end(text, self.byte);
@@ -44,6 +51,32 @@ impl Separator {
             }
         }
     }
+}
+
+/// What stands in brackets belongs to the cell before it, as in `start (ms)`, and a `#` to the one after it.
+fn split_at_blanks<'a>(text: &'a [u8], cells: &mut Vec<&'a [u8]>) -> &'a [u8] {
+    let (mut line, rest) = first_line(text);
+    loop {
+        let quoted = line.strip_prefix(b"\"").and_then(|inside| Some(&inside[..memchr::memchr(b'"', inside)?]));
+        let ends_cell = |&at: &usize| {
+            line[at].is_ascii_whitespace()
+                && !line[at - 1].is_ascii_whitespace()
+                && &line[..at] != b"#"
+                && !matches!(line[at..].trim_ascii_start(), [b'(' | b'[', ..])
+        };
+        let end = quoted.map_or_else(|| (1..line.len()).find(ends_cell).unwrap_or(line.len()), |cell| cell.len() + 2);
+        cells.push(quoted.unwrap_or(&line[..end]));
+        line = line[end..].trim_ascii_start();
+        if line.is_empty() {
+            return rest;
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn begins_comment(cells: &[&[u8]]) -> bool {
+    // A file that was joined to another keeps its byte-order mark.
+    matches!(cells, [[b'#', ..] | [0xef, 0xbb, 0xbf, b'#', ..], ..])
 }
 
 /// The place of the first separator or line end, looking at eight bytes in one step.

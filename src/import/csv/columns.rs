@@ -1,21 +1,39 @@
-//! What the titles of columns mean.
+//! Which column has which role, by the titles and by the first rows.
 
+use foldhash::HashSet;
+
+use super::cells::begins_comment;
+use super::number::{has_no_value, is_fraction, is_numeric};
+use super::table::Row;
+use super::titles::{Role, Title, is_among};
+use super::units;
 use crate::run::text::shortened;
 use crate::run::time::TimeUnit;
 
-/// For each role, in the order in which they take columns: its titles, the best first.
-const START: &str = "start begin t0 t1 started beginning enter entry from tic timestamp ts time t";
-const END: &str = "end stop t1 t2 finish finished ended stopped exit leave to until toc";
-const DURATION: &str = "duration dur elapsed dt delta length runtime walltime wall time";
-const NAME: &str = "name region function func label timer routine kernel phase section event task activity \
-                    operation op call state stage step span scope description category tag type";
-const RANK: &str = "rank pe process proc processor pid task image locale worker gpu device cpu core";
-const THREAD: &str = "thread tid ompthread worker stream";
-const HOST: &str = "host node machine";
-/// Words that may stand before or after a title, as in `MPI rank` and `start time`.
-const PREFIXES: [&str; 7] = ["mpi", "world", "my", "timestamp", "time", "ts", "t"];
-const SUFFIXES: [&str; 9] = ["timestamp", "time", "ts", "at", "id", "name", "number", "num", "no"];
-const LONGEST_TITLE: usize = 80;
+const START: Role = Role::of_time("start begin t0 t1 started beginning enter entry from tic timestamp ts time t");
+const END: Role = Role::of_time("end stop t1 t2 finish finished ended stopped exit leave to until toc");
+const DURATION: Role = Role::of_time("duration dur elapsed dt delta length runtime walltime wall time");
+const NAME: Role = Role::of_label(
+    "name region function func label timer routine subroutine method procedure kernel phase section event task \
+     activity operation op call state stage step span scope description category tag type",
+);
+const GLOBAL_RANK: Role = Role::of_label("globalrank worldrank rank rang");
+const PROCESS: Role = Role::of_label("pe process proc processor pid");
+/// What stands for a rank in a table that has none.
+const WORKER: Role = Role::of_label("localrank noderank task image locale worker gpu device cpu core");
+const THREAD: Role = Role::of_label("thread tid ompthread worker stream");
+const HOST: Role = Role::of_label("host node machine");
+const BAND: Role = Role::of_label("band");
+const UNIT: Role = Role::of_time("unit units");
+
+/// Any title that ends in one of these may be that of the names, as `timer_label` is.
+const NAME_ENDINGS: &str = "name label region function timer routine kernel phase";
+/// With these, a title with the word rank is about another process, or is an amount.
+const NOT_OWN_RANK: &str = "dest dst destination peer partner target remote root neighbor neighbour to count size time";
+/// Greater than any fit to a role.
+const WORSE: usize = 100;
+/// How many rows show what a column holds.
+const JUDGED_ROWS: usize = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct TimeColumn {
@@ -30,37 +48,49 @@ pub(super) struct Columns {
     pub end_is_duration: bool,
     pub name: Option<usize>,
     pub rank: Option<usize>,
-    /// Whether processes on different hosts may have the same number.
-    pub ranks_are_pids: bool,
     pub thread: Option<usize>,
     pub host: Option<usize>,
     pub band: Option<usize>,
+    /// It gives the unit of the times in its row.
+    pub unit: Option<usize>,
 }
 
 impl Columns {
-    /// `None` if `cells` are no header of timers.
-    pub fn of(cells: &[&[u8]]) -> Option<Self> {
-        let mut titles = Titles::of(cells);
-        let start = titles.take_time(START)?;
-        let (end, duration) = (titles.take_time(END), titles.take_time(DURATION));
-        let (name, ranks_are_pids) =
-            (titles.take(NAME), titles.best(RANK).is_some_and(|rank| titles.0[rank].word == "pid"));
-        let [rank, thread, host, band] = [RANK, THREAD, HOST, "band"].map(|role| titles.take(role));
+    /// `None` if `cells` are no header of timers. The `rows` under it decide between titles.
+    pub fn of(cells: &[&[u8]], rows: &[Row<'_>]) -> Option<Self> {
+        let mut free = Free::of(cells, rows);
+        let start = free.take_time(START)?;
+        let (end, duration) = (free.take_time(END), free.take_time(DURATION));
+        let (end, end_is_duration) = (end.or(duration)?, end.is_none());
+        let name = free.take(Column::fit_as_name);
+        let has_threads = free.0.iter().any(|column| column.fit_as_id(THREAD).is_some() && column.distinct() > 1);
+        let rank = free.take(|column| column.fit_as_rank(has_threads));
+        let thread = free.take(|column| column.fit_as_id(THREAD));
+        let [host, band] = [HOST, BAND].map(|role| free.take(|column| column.fit_as_label(role)));
+        let unit = free.take(|column| column.title.fit(UNIT).filter(|_| column.may_hold_units()));
         // A column that is left over may hold the names.
-        if name.is_none() && titles.0.iter().any(|title| !title.word.is_empty()) {
+        if name.is_none() && free.0.iter().any(|column| !column.title.joined.is_empty()) {
             return None;
         }
-        let (end, end_is_duration) = (end.or(duration)?, end.is_none());
-        Some(Self { start, end, end_is_duration, name, rank, ranks_are_pids, thread, host, band })
+        Some(Self { start, end, end_is_duration, name, rank, thread, host, band, unit })
+    }
+
+    /// A name may begin as a comment does.
+    #[inline(always)]
+    pub fn is_comment(&self, cells: &[&[u8]]) -> bool {
+        begins_comment(cells) && self.name != Some(0)
     }
 }
 
 /// Says what a table with this first row lacks.
 pub(super) fn what_is_lacking(cells: &[&[u8]]) -> String {
-    let mut titles = Titles::of(cells);
+    let mut free = Free::of(cells, &[]);
+    if let Some(unit) = free.0.iter().find_map(Column::foreign_unit) {
+        return units::refusal(unit);
+    }
     let roles = [("start", &[START][..]), ("end or duration", &[END, DURATION]), ("name", &[NAME])];
-    let lacking = roles.iter().filter(|(_, roles)| roles.iter().all(|role| titles.take(role).is_none()));
-    let lacking: Vec<_> = lacking.map(|(words, _)| *words).collect();
+    let mut lacks = |&role| free.take(|column| column.title.fit(role)).is_none();
+    let lacking: Vec<_> = roles.iter().filter(|(_, roles)| roles.iter().all(&mut lacks)).map(|role| role.0).collect();
     let found = cells.iter().filter(|cell| !cell.is_empty()).map(|cell| String::from_utf8_lossy(cell));
     format!(
         "this table has no column for {}. Timers need a header such as rank,name,start,end, with times in s, ms, us \
@@ -70,70 +100,105 @@ pub(super) fn what_is_lacking(cells: &[&[u8]]) -> String {
     )
 }
 
-struct Title {
-    /// In lower case, without its unit and without punctuation. It is emptied when a role takes the column.
-    word: String,
-    unit: Option<TimeUnit>,
+struct Column<'a> {
+    index: usize,
+    title: Title,
+    rows: &'a [Row<'a>],
 }
 
-struct Titles(Vec<Title>);
+impl Column<'_> {
+    fn values(&self) -> impl Iterator<Item = &[u8]> {
+        self.rows.iter().map(|row| row.cell(self.index)).filter(|cell| !has_no_value(cell))
+    }
 
-impl Titles {
-    fn of(cells: &[&[u8]]) -> Self {
-        let title = |cell: &&[u8]| {
-            let mut words = words(&String::from_utf8_lossy(&cell[..cell.len().min(LONGEST_TITLE)]));
-            let unit = words.last().and_then(|word| unit(word)).filter(|_| words.len() > 1);
-            words.pop_if(|_| unit.is_some());
-            words.pop_if(|word| unit.is_some() && word == "in");
-            Title { word: words.concat(), unit }
+    /// Whether more than one value in `so_many` passes `test`.
+    fn often(&self, so_many: usize, test: fn(&[u8]) -> bool) -> bool {
+        so_many * self.values().filter(|cell| test(cell)).count() > self.values().count()
+    }
+
+    fn distinct(&self) -> usize {
+        self.values().collect::<HashSet<_>>().len()
+    }
+
+    fn may_hold_units(&self) -> bool {
+        self.rows.is_empty() || self.values().any(units::is_of_time)
+    }
+
+    /// The `min` of `start (min)`.
+    fn foreign_unit(&self) -> Option<&str> {
+        let (last, others) = self.title.words.split_last().filter(|(last, _)| units::is_foreign(last))?;
+        let rest = Title::of(others.strip_suffix(&["in".to_owned()]).unwrap_or(others).concat().as_bytes());
+        [START, END, DURATION].iter().any(|&role| rest.fit(role).is_some()).then_some(last)
+    }
+
+    fn fit_as_label(&self, role: Role) -> Option<usize> {
+        self.title.fit(role).filter(|_| self.title.unit.is_none())
+    }
+
+    fn fit_as_id(&self, role: Role) -> Option<usize> {
+        self.fit_as_label(role).filter(|_| !self.often(10, is_fraction))
+    }
+
+    /// Words go before numbers, such as those of `step`.
+    fn fit_as_name(&self) -> Option<usize> {
+        let title = &self.title;
+        let by_ending = || {
+            let is_of_place =
+                [GLOBAL_RANK, PROCESS, WORKER, THREAD, HOST].iter().any(|&role| title.fit(role).is_some());
+            let is_of_other = is_of_place || title.unit.is_some() || title.has_any("file user");
+            title.words.last().filter(|last| is_among(NAME_ENDINGS, last) && !is_of_other).map(|_| WORSE)
         };
-        Self(cells.iter().map(title).collect())
+        let fit = self.fit_as_label(NAME).or_else(by_ending)?;
+        let is_poor = fit > 0 && !self.rows.is_empty() && !self.often(2, |cell| !is_numeric(cell));
+        Some(fit + 2 * WORSE * usize::from(is_poor))
     }
 
-    /// A title that is a known word goes before one that only holds it.
-    fn best(&self, role: &str) -> Option<usize> {
-        role.split_ascii_whitespace().find_map(|word| {
-            let holds = |title: &Title| {
-                title.word.strip_prefix(word).is_some_and(|rest| SUFFIXES.contains(&rest))
-                    || title.word.strip_suffix(word).is_some_and(|rest| PREFIXES.contains(&rest))
-            };
-            self.0.iter().position(|title| title.word == word).or_else(|| self.0.iter().position(holds))
-        })
-    }
-
-    fn take(&mut self, role: &str) -> Option<usize> {
-        self.best(role).inspect(|&index| self.0[index].word.clear())
-    }
-
-    fn take_time(&mut self, role: &str) -> Option<TimeColumn> {
-        self.take(role).map(|index| TimeColumn { index, unit: self.0[index].unit })
+    fn fit_as_rank(&self, has_threads: bool) -> Option<usize> {
+        let title = &self.title;
+        if let Some(fit) = self.fit_as_label(GLOBAL_RANK) {
+            return Some(fit);
+        }
+        let is_rank = title.has_any("rank") && !title.has_any(NOT_OWN_RANK) && title.unit.is_none();
+        if is_rank && !self.often(10, is_fraction) {
+            let is_local = title.has_any("local node shared shm");
+            return Some(if is_local { 3 * WORSE } else { WORSE + usize::from(!title.has_any("global world")) });
+        }
+        if let Some(fit) = self.fit_as_id(PROCESS) {
+            return Some(2 * WORSE + fit);
+        }
+        let fit = 3 * WORSE + self.fit_as_id(WORKER)?;
+        match &title.joined {
+            // That is where a thread happened to run.
+            word if has_threads && (word.starts_with("cpu") || word.starts_with("core")) => None,
+            // A task that never comes again is more likely a piece of work than a process.
+            word if word.starts_with("task") && self.rows.len() > 1 && self.distinct() == self.values().count() => {
+                (!has_threads && self.often(2, is_numeric)).then_some(fit + WORSE)
+            }
+            _ => Some(fit),
+        }
     }
 }
 
-/// The words of a title in lower case. `StartNs` has two.
-fn words(title: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut run_of_small = 0;
-    for letter in title.chars() {
-        // After one small letter it is a unit, as in `mS`.
-        spaced.extend((letter.is_uppercase() && run_of_small > 1).then_some(' '));
-        run_of_small = if letter.is_lowercase() { run_of_small + 1 } else { 0 };
-        spaced.extend(letter.to_lowercase());
-    }
-    let words = spaced
-        .split(|letter: char| letter.is_whitespace() || "_-()（）[]{}<>/.,:#*'\"\u{feff}\u{200b}".contains(letter));
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
-}
+/// The columns that have no role yet.
+struct Free<'a>(Vec<Column<'a>>);
 
-/// The unit that `text` names, as in `ms`, `[ms]` and `Milliseconds`.
-pub(super) fn unit(text: &str) -> Option<TimeUnit> {
-    let word = text.trim_matches(|letter| "()[]".contains(letter)).to_lowercase();
-    let prefix = ["seconds", "second", "secs", "sec", "s"].iter().find_map(|second| word.strip_suffix(second))?;
-    Some(match prefix {
-        "" => TimeUnit::S,
-        "m" | "milli" => TimeUnit::Ms,
-        "u" | "µ" | "μ" | "micro" => TimeUnit::Us,
-        "n" | "nano" => TimeUnit::Ns,
-        _ => return None,
-    })
+impl<'a> Free<'a> {
+    fn of(cells: &[&[u8]], rows: &'a [Row<'a>]) -> Self {
+        let rows = &rows[..rows.len().min(JUDGED_ROWS)];
+        Self(cells.iter().enumerate().map(|(index, cell)| Column { index, title: Title::of(cell), rows }).collect())
+    }
+
+    fn take_column(&mut self, fit: impl Fn(&Column<'a>) -> Option<usize>) -> Option<Column<'a>> {
+        let (_, best) = self.0.iter().enumerate().filter_map(|(place, column)| Some((fit(column)?, place))).min()?;
+        Some(self.0.remove(best))
+    }
+
+    fn take(&mut self, fit: impl Fn(&Column<'a>) -> Option<usize>) -> Option<usize> {
+        self.take_column(fit).map(|column| column.index)
+    }
+
+    fn take_time(&mut self, role: Role) -> Option<TimeColumn> {
+        let Column { index, title, .. } = self.take_column(|column| column.title.fit(role))?;
+        Some(TimeColumn { index, unit: title.unit })
+    }
 }

@@ -1,8 +1,11 @@
 //! Tables of timers, as programs print them and spreadsheets save them: a row for each span.
 
 mod cells;
+#[cfg(test)]
+mod choice_tests;
 mod clock;
 mod columns;
+mod files;
 mod names;
 mod number;
 mod record;
@@ -10,6 +13,9 @@ mod replay;
 mod table;
 #[cfg(test)]
 mod tests;
+mod titles;
+mod totals;
+mod units;
 
 use self::names::Names;
 use self::record::Parser;
@@ -35,15 +41,19 @@ fn has_timers(head: &[u8]) -> bool {
 
 fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
     let (unit, mut names) = (trace.unit, Names::default());
-    let mut ranks_of_files = names::ranks_of_files(trace.names()).into_iter();
+    let mut ranks_of_files = files::ranks(trace.names());
+    let mut covers = Vec::new();
     trace.read_each(builder, |input, builder| {
         let table = Table::find(input.head()).ok_or_else(|| lacks_columns(input.head()))?;
         let parser = Parser::new(&table, unit)?;
         let mut replay = Replay::new(&parser, ranks_of_files.next(), &mut names, builder);
         let parse = |block: &[u8], batch: &mut _| parser.parse_block(block, batch);
         line_records::read(input, parser.separator.whole_rows, parse, &mut replay)?;
-        replay.finish()
+        covers.push(replay.finish()?);
+        Ok(())
     })?;
+    files::check_one_run(trace.names(), &covers)?;
+    files::report_gaps(trace, builder);
     names.number_ranks(builder);
     Ok(())
 }

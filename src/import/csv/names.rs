@@ -2,7 +2,6 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::import::trace::plain_name;
 use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, TrackId};
 use crate::run::{Band, RepairKind};
 
@@ -11,12 +10,10 @@ pub(super) struct Place<'a> {
     pub rank: &'a str,
     pub thread: &'a str,
     pub host: &'a str,
-    /// Whether the same `rank` on another host is another process.
-    pub is_per_host: bool,
 }
 
 /// A name as its words and the number that ends it, so that `worker-2` comes before `worker-10`.
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Id {
     words: String,
     number: Option<u64>,
@@ -24,6 +21,8 @@ struct Id {
 
 impl Id {
     fn of(name: &str) -> Self {
+        let narrow = |letter| ('０'..='９').zip('0'..='9').find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1);
+        let name = &*name.chars().map(narrow).collect::<String>();
         // Libraries for tables write whole numbers as `3.0`, and spreadsheets as `3,00`.
         let is_whole = |(whole, zeros): &(&str, &str)| {
             whole.parse::<u64>().is_ok() && zeros.len() < 3 && zeros.trim_matches('0').is_empty()
@@ -44,6 +43,7 @@ impl Id {
 
 #[derive(Default)]
 struct Process {
+    host: String,
     lanes: Vec<LaneId>,
     tracks: HashMap<Id, TrackId>,
 }
@@ -51,8 +51,8 @@ struct Process {
 /// The names in all files of a run.
 #[derive(Default)]
 pub(super) struct Names {
-    /// By host, if that tells them apart, and rank.
-    processes: HashMap<(Id, Id), Process>,
+    /// By rank, and by host unless that is the rank's first. The same id on another host is another process.
+    processes: HashMap<(Id, Option<String>), Process>,
     /// The band that each name first came with.
     bands: HashMap<String, Option<Band>>,
 }
@@ -60,8 +60,13 @@ pub(super) struct Names {
 impl Names {
     pub fn track(&mut self, place: &Place<'_>, builder: &mut Builder) -> TrackId {
         let (rank, thread) = (Id::of(place.rank), Id::of(place.thread));
-        let host = Id::of(if place.is_per_host { place.host } else { "" });
-        let Process { lanes, tracks } = self.processes.entry((host, rank.clone())).or_default();
+        let first = self.processes.get(&(rank.clone(), None)).map_or("", |first| &first.host);
+        let is_elsewhere = !first.is_empty() && !place.host.is_empty() && first != place.host;
+        let key = (rank.clone(), is_elsewhere.then(|| place.host.to_owned()));
+        let Process { host, lanes, tracks } = self.processes.entry(key).or_default();
+        if host.is_empty() {
+            place.host.clone_into(host);
+        }
         *tracks.entry(thread).or_insert_with_key(|thread| {
             let name = format!("{} {}", rank.name(place.rank, "rank"), thread.name(place.thread, "thread"));
             let lane = builder.add_lane(Lane {
@@ -91,30 +96,22 @@ impl Names {
 
     /// Processes keep their own numbers if each has one to itself, and else count in the order of their names.
     pub fn number_ranks(self, builder: &mut Builder) {
-        let mut processes: Vec<_> = self.processes.into_iter().collect();
-        processes.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        let is_per_host = self.processes.keys().any(|(_, host)| host.is_some());
+        let mut processes: Vec<_> = self.processes.into_iter().map(|((rank, _), process)| (rank, process)).collect();
+        processes.sort_by_cached_key(|(rank, Process { host, .. })| {
+            (is_per_host.then(|| (Id::of(host), host.clone())), rank.clone())
+        });
         let own_number = |rank: &Id| u32::try_from(rank.number?).ok();
-        let numbers: HashSet<_> = processes.iter().filter_map(|((_, rank), _)| own_number(rank)).collect();
-        for (place, ((_, rank), process)) in (0..).zip(&processes) {
+        let numbers: HashSet<_> = processes.iter().filter_map(|(rank, _)| own_number(rank)).collect();
+        for (place, (rank, process)) in (0..).zip(&processes) {
             let number = own_number(rank).filter(|_| numbers.len() == processes.len()).unwrap_or(place);
             for &lane in &process.lanes {
-                builder.lane_mut(lane).rank = Some(number);
+                let lane = builder.lane_mut(lane);
+                lane.rank = Some(number);
+                if is_per_host && !process.host.is_empty() {
+                    lane.name = format!("{} {}", process.host, lane.name);
+                }
             }
         }
     }
-}
-
-/// The rank of each of several files, for rows that give none: the part in which the names differ.
-pub(super) fn ranks_of_files(names: &[String]) -> Vec<String> {
-    let parts = |name| {
-        let runs = plain_name(name).as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
-        runs.collect::<Vec<_>>()
-    };
-    let all: Vec<_> = names.iter().map(|name| parts(name)).collect();
-    let [first, _, ..] = &all[..] else { return Vec::new() };
-    let shortest = all.iter().map(Vec::len).min().unwrap_or(0);
-    let before = (0..shortest - 1).take_while(|&at| all.iter().all(|name| name[at] == first[at])).count();
-    let is_shared = |back: &usize| all.iter().all(|name| name[name.len() - back] == first[first.len() - back]);
-    let after = (1..shortest - before).take_while(is_shared).count();
-    all.iter().map(|name| String::from_utf8_lossy(&name[before..name.len() - after].concat()).into_owned()).collect()
 }

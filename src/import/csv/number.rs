@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{clock, columns};
+use super::{clock, units};
 use crate::run::Nanos;
 use crate::run::text::whole_number;
 use crate::run::time::TimeUnit;
@@ -75,6 +75,12 @@ pub(super) fn is_numeric(cell: &[u8]) -> bool {
     DecimalMark(None).time(cell, TimeUnit::Ns).map_or_else(|fault| fault == Fault::Ambiguous, |_| true)
 }
 
+/// Whether `cell` is an amount such as `0.95` or `87%`, and so nothing's number.
+pub(super) fn is_fraction(cell: &[u8]) -> bool {
+    let has_decimals = TimeUnit::S.parse(cell).is_some_and(|nanos| nanos % TimeUnit::S.nanos() != 0);
+    has_decimals || cell.ends_with(b"%")
+}
+
 impl DecimalMark {
     /// What the first times of a file with this `separator` show.
     pub fn of(cells: impl Iterator<Item = impl AsRef<[u8]>>, separator: u8) -> Self {
@@ -90,7 +96,7 @@ impl DecimalMark {
         let is_usual = |mark| match (separator, mark) {
             (b',', b'.') => true,
             // Whole numbers beside them are what thousands would look like.
-            (b';', b',') | (b'\t' | b'|', b'.') => shapes == [Shape::Ambiguous(mark)],
+            (b';', b',') | (b'\t' | b'|' | b' ', b'.') => shapes == [Shape::Ambiguous(mark)],
             _ => false,
         };
         // A file that leaves some thousands unmarked marks none.
@@ -126,13 +132,17 @@ impl DecimalMark {
         };
         let mut digits = [0; 80];
         let length = ungroup(number, mark, &mut digits).ok_or(Fault::Unreadable)?;
+        // Fortran writes the exponent of a double with a D.
+        if let Some(letter) = digits[..length].iter_mut().find(|byte| matches!(byte, b'D' | b'd')) {
+            *letter = b'e';
+        }
         own_unit.unwrap_or(unit).parse(&digits[..length]).ok_or(Fault::Unreadable)
     }
 }
 
 fn without_unit(text: &str) -> (&str, Option<TimeUnit>) {
     let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = (number.len() < text.len()).then(|| columns::unit(&text[number.len()..])).flatten();
+    let unit = (number.len() < text.len()).then(|| units::named(&text[number.len()..])).flatten();
     (if unit.is_some() { number.trim_end() } else { text }, unit)
 }
 

@@ -7,16 +7,13 @@ use foldhash::quality::RandomState;
 use super::cells::Separator;
 use super::clock;
 use super::columns::Columns;
-use super::number::{DecimalMark, Fault, look_like_days};
+use super::number::{DecimalMark, Fault};
 use super::table::Table;
+use super::units::{self, Unit};
 use crate::import::line_records::{Batch, Parsed};
 use crate::run::builder::Line;
-use crate::run::text::shortened;
 use crate::run::time::TimeUnit;
 use crate::run::{Error, Nanos, Result};
-
-/// How many rows are asked for the decimal mark.
-const SAMPLED_ROWS: usize = 5000;
 
 /// A row, with hashes in place of its names.
 #[derive(Clone, Copy)]
@@ -36,18 +33,20 @@ pub(super) enum Oddity {
     TooManyCells,
     /// In the column of this index.
     Time(Fault, u32),
+    UnknownUnit,
 }
 
 pub(super) struct Parser {
     pub separator: Separator,
     pub columns: Columns,
+    pub by_titles: Columns,
     pub header_line: Line,
     /// The number of cells in the header.
     pub width: usize,
     /// Whether the times are times of day, which start again at midnight.
     pub lacks_dates: bool,
     least_cells: usize,
-    units: [TimeUnit; 2],
+    units: [Unit; 2],
     mark: DecimalMark,
     /// Seeded anew for each file, so that no file can be made whose names collide.
     hashes: RandomState,
@@ -56,28 +55,24 @@ pub(super) struct Parser {
 impl Parser {
     /// `unit` is the user's, for columns that state none.
     pub fn new(table: &Table<'_>, unit: Option<TimeUnit>) -> Result<Self> {
-        let Table { separator, columns, ref header } = *table;
+        let Table { separator, columns, by_titles, ref header, .. } = *table;
         let Columns { start, end, name, rank, thread, .. } = columns;
-        let rows: Vec<_> = table.first_rows().take(SAMPLED_ROWS).collect();
+        let rows = table.sample();
         let times = rows.iter().flat_map(|row| [row.cell(start.index), row.cell(end.index)]);
         let first_start = times.clone().next().unwrap_or_default();
-        let mut units = units(&columns, unit, first_start.contains(&b':'));
-        if unit.or(start.unit).is_none() && look_like_days(rows.iter().map(|row| row.cell(start.index))) {
-            let first = String::from_utf8_lossy(first_start);
-            let fix = "save dates as 2024-03-01 14:05:09.25, or give --time-unit s if these are seconds";
-            units =
-                Err(format!("\"{}\" under it looks like a spreadsheet's count of days; {fix}", shortened(&first, 60)));
-        }
+        let mark = DecimalMark::of(times, separator.byte);
+        let units = units::of(table, &rows, mark, unit);
         let needed = [name, rank, thread].into_iter().flatten().chain([start.index, end.index]);
         Ok(Self {
             separator,
             columns,
+            by_titles,
             header_line: header.last_line,
             width: filled_width(&header.cells),
             lacks_dates: clock::has_no_date(first_start),
             least_cells: needed.max().unwrap_or(0) + 1,
             units: units.map_err(|fault| Error::Invalid(format!("line {}: {fault}", header.last_line)))?,
-            mark: DecimalMark::of(times, separator.byte),
+            mark,
             hashes: RandomState::default(),
         })
     }
@@ -87,7 +82,7 @@ impl Parser {
         batch.fill(block, |text, _| {
             let (rest, lines) = self.separator.split(text, &mut cells);
             let width = filled_width(&cells);
-            let is_comment = cells[0].starts_with(b"#") && self.columns.name != Some(0);
+            let is_comment = self.columns.is_comment(&cells);
             Parsed { record: (width > 0 && !is_comment).then(|| self.parse_row(&cells, width)), rest, lines }
         });
     }
@@ -101,8 +96,9 @@ impl Parser {
         }
         let Columns { start: starts, end: ends, end_is_duration, name, rank, thread, host, band, .. } = self.columns;
         let fault = |fault, index: usize| Oddity::Time(fault, index as u32);
-        let start = self.mark.time(cells[starts.index], self.units[0]).map_err(|why| fault(why, starts.index))?;
-        let end = match self.mark.time(cells[ends.index], self.units[1]) {
+        let units = self.units_of(cells)?;
+        let start = self.mark.time(cells[starts.index], units[0]).map_err(|why| fault(why, starts.index))?;
+        let end = match self.mark.time(cells[ends.index], units[1]) {
             Ok(length) if end_is_duration => {
                 Some(start.checked_add(length).ok_or(fault(Fault::Unreadable, ends.index))?)
             }
@@ -114,6 +110,16 @@ impl Parser {
         let last_time_length = if last == starts.index || last == ends.index { cells[last].len() as u8 } else { 0 };
         let (lane, region) = (self.hash(cells, [rank, thread, host]), self.hash(cells, [name, band]));
         Ok(Timer { lane, region, start, end, last_time_length })
+    }
+
+    #[inline(always)]
+    fn units_of(&self, cells: &[&[u8]]) -> Result<[TimeUnit; 2], Oddity> {
+        let own = cell(cells, self.columns.unit);
+        if own.is_empty() || !self.units.iter().any(|unit| unit.yields_to_row) {
+            return Ok(self.units.map(|unit| unit.usual));
+        }
+        let own = units::in_cell(own).ok_or(Oddity::UnknownUnit)?;
+        Ok(self.units.map(|unit| if unit.yields_to_row { own } else { unit.usual }))
     }
 
     #[inline(always)]
@@ -132,22 +138,4 @@ pub(super) fn cell<'a>(cells: &[&'a [u8]], column: Option<usize>) -> &'a [u8] {
 #[inline(always)]
 pub(super) fn filled_width(cells: &[&[u8]]) -> usize {
     cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-}
-
-/// The units of the start and of the end or duration.
-fn units(columns: &Columns, users: Option<TimeUnit>, starts_are_clock_times: bool) -> Result<[TimeUnit; 2], String> {
-    let (start, end) = (columns.start.unit, columns.end.unit);
-    match (start, end, users) {
-        (Some(start), Some(end), Some(users)) if users != start && users != end => {
-            Err("the header states the unit of time; leave out --time-unit".to_owned())
-        }
-        // Seconds since 1970 beside milliseconds are as usual as milliseconds for both.
-        (None, Some(end), None) if columns.end_is_duration && end != TimeUnit::S && !starts_are_clock_times => {
-            Err(format!(
-                "the duration is in {}, but the start has no unit; add one to its title, or give --time-unit",
-                end.symbol()
-            ))
-        }
-        _ => Ok([start.or(users).or(end), end.or(users).or(start)].map(|unit| unit.unwrap_or(TimeUnit::S))),
-    }
 }

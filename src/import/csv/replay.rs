@@ -2,17 +2,21 @@
 
 use foldhash::HashMap;
 
+use super::cells::begins_comment;
 use super::clock::HOUR;
-use super::columns::{self, Columns};
+use super::columns::Columns;
+use super::files::Cover;
 use super::names::{Names, Place};
 use super::number::{Fault, has_no_value};
 use super::record::{Oddity, Parser, Timer, cell, filled_width};
+use super::totals::{Sums, has_total, is_total};
+use super::units;
 use crate::import::line_records::{self, Origin};
 use crate::run::builder::{Builder, RegionId, TrackId};
 use crate::run::text::shortened;
+use crate::run::time::TimeUnit;
 use crate::run::{Error, Nanos, RepairKind, Result};
 
-const TOTALS: [&str; 9] = ["total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "average", "mean"];
 /// If one row in so many cannot be read, that is no damage but the way the file is written.
 const MOST_UNREADABLE_SHARE: u64 = 10;
 /// Times of day that are further apart have most likely passed midnight.
@@ -21,8 +25,7 @@ const LONGEST_DAY: Nanos = 20 * HOUR;
 /// What the timers so far add up to.
 #[derive(Default)]
 struct Tally {
-    timers: u64,
-    sum_of_starts: f64,
+    sums: Sums,
     first_start: Option<Nanos>,
     /// Those of the last two rows.
     last_time_lengths: [u8; 2],
@@ -35,7 +38,7 @@ pub(super) struct Replay<'a> {
     rank_of_file: Option<String>,
     names: &'a mut Names,
     builder: &'a mut Builder,
-    tracks: HashMap<u64, TrackId>,
+    tracks: HashMap<u64, (TrackId, Cover)>,
     regions: HashMap<u64, RegionId>,
     tally: Tally,
 }
@@ -51,10 +54,12 @@ impl<'a> Replay<'a> {
         Self { parser, rank_of_file, names, builder, tracks, regions, tally }
     }
 
-    pub fn finish(self) -> Result<()> {
-        let Tally { timers, unreadable, first_unreadable, .. } = self.tally;
+    pub fn finish(self) -> Result<Vec<Cover>> {
+        let Tally { sums: Sums { timers, .. }, unreadable, first_unreadable, .. } = self.tally;
         let is_the_rule = timers == 0 || unreadable > 1 && unreadable * MOST_UNREADABLE_SHARE > timers + unreadable;
-        first_unreadable.filter(|_| is_the_rule).map_or(Ok(()), Err)
+        first_unreadable
+            .filter(|_| is_the_rule)
+            .map_or_else(|| Ok(self.tracks.into_values().map(|(_, cover)| cover).collect()), Err)
     }
 
     fn cells<'t>(&self, text: &'t [u8]) -> Vec<&'t [u8]> {
@@ -65,12 +70,19 @@ impl<'a> Replay<'a> {
 
     #[inline(always)]
     fn add_timer(&mut self, timer: &Timer, origin: Origin<'_>) -> Result<()> {
-        let known = self.tracks.get(&timer.lane).copied().zip(self.regions.get(&timer.region).copied());
-        let Some((track, region)) = known.or_else(|| self.learn_names(timer, origin)) else { return Ok(()) };
-        self.builder.span(track, timer.start, timer.end, region, origin.line);
+        let ((track, cover), region) = loop {
+            if let (Some(track), Some(&region)) = (self.tracks.get_mut(&timer.lane), self.regions.get(&timer.region)) {
+                break (track, region);
+            }
+            if !self.learn_names(timer, origin) {
+                return Ok(());
+            }
+        };
+        let end = timer.end.unwrap_or(timer.start);
+        (cover.first, cover.last) = (cover.first.min(timer.start), cover.last.max(end));
+        self.builder.span(*track, timer.start, timer.end, region, origin.line);
         let tally = &mut self.tally;
-        tally.timers += 1;
-        tally.sum_of_starts += timer.start as f64;
+        tally.sums.add(timer.start, end);
         tally.last_time_lengths[1] = timer.last_time_length;
         if self.parser.lacks_dates {
             let first = *tally.first_start.get_or_insert(timer.start);
@@ -83,19 +95,18 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
-    /// `None` if the row turns out to be no timer.
+    /// `false` if the row turns out to be no timer.
     #[cold]
-    fn learn_names(&mut self, timer: &Timer, Origin { line, text, .. }: Origin<'_>) -> Option<(TrackId, RegionId)> {
-        let (cells, columns, tally) = (self.cells(text), &self.parser.columns, &self.tally);
-        let lacks_rank = columns.rank.is_some() && has_no_value(cell(&cells, columns.rank));
-        // A timer may well be called "total".
-        let is_a_sum =
-            tally.timers > 1 && timer.start != 0 && (timer.start as f64 / tally.sum_of_starts - 1.0).abs() < 1e-6;
-        if is_total(cell(&cells, columns.rank)) || (lacks_rank || is_a_sum) && cells.iter().any(|cell| is_total(cell)) {
-            return None;
-        } else if lacks_rank {
-            self.builder.repair(RepairKind::MissingFields, line);
-            return None;
+    fn learn_names(&mut self, timer: &Timer, Origin { line, text, .. }: Origin<'_>) -> bool {
+        let (cells, columns) = (self.cells(text), &self.parser.columns);
+        if columns.rank.is_some() && !self.has_rank(&cells) {
+            if !has_total(&cells) {
+                self.builder.repair(RepairKind::MissingFields, line);
+            }
+            return false;
+        } else if columns.rank.is_none() && has_total(&cells) && self.tally.sums.are_in(timer) {
+            self.builder.repair(RepairKind::RowOfSums, line);
+            return false;
         }
         let [rank, thread, host, name, band] = [columns.rank, columns.thread, columns.host, columns.name, columns.band]
             .map(|column| {
@@ -103,11 +114,19 @@ impl<'a> Replay<'a> {
             });
         let ranks = [&rank, self.rank_of_file.as_deref().unwrap_or_default(), &host];
         let rank = ranks.into_iter().find(|rank| !rank.is_empty()).unwrap_or("0");
-        let place = Place { rank, thread: &thread, host: &host, is_per_host: columns.ranks_are_pids };
-        let track = *self.tracks.entry(timer.lane).or_insert_with(|| self.names.track(&place, self.builder));
-        let region =
-            *self.regions.entry(timer.region).or_insert_with(|| self.names.region(&name, &band, line, self.builder));
-        Some((track, region))
+        let place = Place { rank, thread: &thread, host: &host };
+        let Self { tracks, regions, names, builder, .. } = self;
+        tracks.entry(timer.lane).or_insert_with(|| {
+            let track = names.track(&place, builder);
+            (track, Cover { lane: builder.lane_of(track), first: timer.start, last: timer.start })
+        });
+        regions.entry(timer.region).or_insert_with(|| names.region(&name, &band, line, builder));
+        true
+    }
+
+    fn has_rank(&self, cells: &[&[u8]]) -> bool {
+        let rank = cell(cells, self.parser.columns.rank);
+        !has_no_value(rank) && !is_total(rank)
     }
 
     #[cold]
@@ -115,7 +134,7 @@ impl<'a> Replay<'a> {
         let cells = self.cells(text);
         let at_line = |fault: String| Error::Invalid(format!("line {line}: {fault}"));
         let value = |column: u32| shortened(&String::from_utf8_lossy(cells[column as usize]), 60);
-        if let Some(columns) = Columns::of(&cells) {
+        if let Some(columns) = Columns::of(&cells, &[]) {
             let differs = "this header differs from the first; give each table a file of its own";
             return if self.is_like_header(columns) { Ok(()) } else { Err(at_line(differs.to_owned())) };
         }
@@ -130,6 +149,14 @@ impl<'a> Replay<'a> {
             _ if self.is_no_data(&cells, oddity) => return Ok(()),
             Oddity::TooFewCells => (RepairKind::MissingFields, None),
             Oddity::Time(Fault::NoValue, _) => (RepairKind::BadNumber, None),
+            Oddity::UnknownUnit => {
+                let unit = String::from_utf8_lossy(cell(&cells, self.parser.columns.unit));
+                (RepairKind::BadNumber, Some(units::refusal(&unit)))
+            }
+            Oddity::Time(Fault::Unreadable, column) if is_too_large(cells[column as usize]) => {
+                let fix = "name a smaller unit in the header or with --time-unit";
+                (RepairKind::BadNumber, Some(format!("\"{}\" is too large a time; {fix}", value(column))))
+            }
             Oddity::Time(Fault::Unreadable, column) => {
                 let forms = "a number with the file's decimal mark, 14:05:09.25 or 2024-03-01 14:05:09.25";
                 (RepairKind::BadNumber, Some(format!("\"{}\" is no time in range; write {forms}", value(column))))
@@ -154,7 +181,7 @@ impl<'a> Replay<'a> {
 
     /// The units may have come from a row of their own.
     fn is_like_header(&self, mut columns: Columns) -> bool {
-        let own = self.parser.columns;
+        let own = self.parser.by_titles;
         (columns.start.unit, columns.end.unit) =
             (columns.start.unit.or(own.start.unit), columns.end.unit.or(own.end.unit));
         columns == own
@@ -162,18 +189,23 @@ impl<'a> Replay<'a> {
 
     /// Whether a row without times is a total, a comment, a rule, or what stands around the header of a further file.
     fn is_no_data(&self, cells: &[&[u8]], oddity: Oddity) -> bool {
-        let start = str::from_utf8(cell(cells, Some(self.parser.columns.start.index))).ok();
-        let is_units = start.and_then(columns::unit).is_some_and(|unit| Some(unit) == self.parser.columns.start.unit);
-        let has_total = !matches!(oddity, Oddity::TooManyCells) && cells.iter().any(|cell| is_total(cell));
+        let start = self.parser.columns.start;
+        let is_units = start.unit.is_some() && units::in_cell(cell(cells, Some(start.index))) == start.unit;
+        let is_damaged = match oddity {
+            Oddity::TooFewCells | Oddity::Time(Fault::NoValue, _) => false,
+            Oddity::Time(_, column) => !is_total(cells[column as usize]),
+            Oddity::TooManyCells | Oddity::UnknownUnit => true,
+        };
+        let is_totals = has_total(cells) && !self.has_rank(cells) && !is_damaged;
         let first = cells[0].strip_prefix("\u{feff}".as_bytes()).unwrap_or(cells[0]);
         let is_rule = cells.iter().flat_map(|cell| cell.iter()).all(|byte| b"-=`".contains(byte));
-        is_units || is_rule || has_total || first.starts_with(b"#") || first.starts_with(b"sep=")
+        is_units || is_rule || is_totals || begins_comment(cells) || first.starts_with(b"sep=")
     }
 }
 
-fn is_total(cell: &[u8]) -> bool {
-    let word = cell.strip_suffix(b":").unwrap_or(cell);
-    TOTALS.iter().any(|total| word.eq_ignore_ascii_case(total.as_bytes()))
+/// Whether `cell` is a plain number that would be a time in a smaller unit.
+fn is_too_large(cell: &[u8]) -> bool {
+    TimeUnit::Ns.parse(cell).is_some() && TimeUnit::S.parse(cell).is_none()
 }
 
 impl line_records::Replay for Replay<'_> {

@@ -5,13 +5,13 @@ use crate::import::testing::{read_bytes, read_files, repairs, spans_in};
 use crate::run::time::TimeUnit;
 use crate::run::{Band, BandRules, Progress, RepairKind, Run};
 
-const MS: i64 = 1_000_000;
+pub(super) const MS: i64 = 1_000_000;
 
-fn error(text: &str) -> String {
+pub(super) fn error(text: &str) -> String {
     read_bytes(text).err().unwrap_or_else(|| panic!("this was read: {text}")).to_string()
 }
 
-fn lanes(run: &Run) -> Vec<(&str, u32)> {
+pub(super) fn lanes(run: &Run) -> Vec<(&str, u32)> {
     run.processor_ids().map(|id| (run.processor_name(id), run.processors()[id as usize].rank)).collect()
 }
 
@@ -26,6 +26,10 @@ fn every_way_to_save_a_table_gives_the_same_run() {
         "# rank, name, StartNs, EndNs\n 0 , \"solve\" , 0 , 1500000000\n# restart\n1, io, 250000000, 2000000000,\n",
         "rank,name,start,end\n,,ms,ms\n0,solve,0,1500\n\u{feff}rank,name,start,end\n,,ms,ms\n1,io,250,2 s\n",
         "rank,name,start,elapsed\n--,--,--,--\n0,solve,0,1.5\n1,io,0.25,1.75\nTotal,,0.25,3.25\n,total,,3.25\n",
+        "\"rank\"\t\"name\"\t\"start\"\t\"end\"\n\"1\"\t0\t\"solve\"\t0\t1.5\n\"2\"\t1\t\"io\"\t0.25\t2\n",
+        "\"rank\" \"name\" \"start\" \"end\"\n\"1\" 0 \"solve\" 0 1.5\n\"2\" 1 \"io\" 0.25 2\n",
+        "# rank  name  start (ms)  end (ms)\r\n   0  solve      0  1500\r\n\r\n   1  io\t250  2000\r\n",
+        "rank,name,start,end\n0,solve,0.0D+00,0.15D+01\n1,io,2.5d-1,0.2D+01\n",
         "rank,name,start,end\n0,solve,9:59:59.0,10:00:00.5\n1,io,09:59:59.25,10:00:01\n",
         "rank,name,start,end\n0,solve,2024-02-29T23:59:59Z,2024-03-01 00:00:00.5\n\
          1,io,2024-03-01T00:59:59.25+01:00,2024/03/01 00:00:01\n",
@@ -74,7 +78,9 @@ fn what_cannot_be_read_rightly_gets_its_line_and_cause() {
         ("name,start,end\na,0,1\nname,end,start\nb,3,2\n", "line 3: this header differs"),
         ("name,start,duration_ms\na,0,1\n", "line 1: the duration is in ms, but the start has no unit"),
         ("name,start,end\na,45352.4166666667,45352.4167824074\n", "looks like a spreadsheet's count of days"),
-        ("name,start (min),end\na,0,1\n", "no column for start. Timers need"),
+        ("name,onset,end\na,0,1\n", "no column for start. Timers need"),
+        ("a\0\0\nname,start,end\na,0,1\n", "binary data"),
+        ("Each task runs from start to end\nin step 1 2 3\n", "text of no known trace format"),
         ("Title\nrank,name,seconds\n0,a,1\n", "line 2: this table has no column for start, end or duration"),
         ("0,a,0,1\n0,b,1,2\n", "the columns found are: 0, a, 0, 1"),
         ("Dear all,\nname, start, end\nare what we need, I think.\n", "text of no known trace format"),
@@ -100,6 +106,7 @@ fn damaged_rows_are_repairs() {
 fn a_timer_called_total_is_kept_but_a_sum_is_not() {
     let run = read_bytes("name,start,end\na,1,2\nb,2,4\ntotal,0,5\nTotal,3,11\n").unwrap();
     assert_eq!(spans_in(1000 * MS, &run, 0), [("total", 0, 5), ("a", 1, 2), ("b", 2, 4)]);
+    assert_eq!(repairs(&run), [(RepairKind::RowOfSums, 1, "line 5")]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use super::usual;
 use crate::run::Band::{self, System, Wait};
 use crate::run::builder::Counting;
 
+pub(super) const APPLICATION: u64 = 40_000_001;
 pub(super) const MPI_COLLECTIVE: u64 = 50_000_002;
 /// The type that gives the source line of a function is this much above the function's.
 pub(super) const SOURCE_OFFSET: u64 = 100;
@@ -84,7 +85,7 @@ pub(super) fn meaning(event_type: u64, labels: &Labels) -> Meaning {
         (50_100_003, _) => Meaning::CollectiveRoot,
         (50_100_004, _) => Meaning::CollectiveCommunicator,
         // Samples, the whole application, the set of counters, a line of task creation, and callers.
-        (30_000_000..=39_999_999 | 40_000_001 | 42_009_999 | 60_000_124 | 70_000_000..90_000_000, _) => Meaning::Noise,
+        (30_000_000..=39_999_999 | APPLICATION | 42_009_999 | 60_000_124 | 70_000_000..90_000_000, _) => Meaning::Noise,
         // What `mallinfo` says.
         (46_000_000..=46_000_004, _) => Meaning::Counter(Counting::Level),
         (42_000_000..48_000_000, _) if label.map_or(event_type / 1_000_000 == 43, |it| it.starts_with("Absolute")) => {
@@ -93,7 +94,7 @@ pub(super) fn meaning(event_type: u64, labels: &Labels) -> Meaning {
         // Hardware counters, and the MPI statistics of a trace of bursts.
         (42_000_000..48_000_000 | 54_000_000..54_001_000, _) => Meaning::Counter(Counting::SinceLastReading),
         _ if labels.value(event_type, 0).is_some_and(is_an_end) && !label.is_some_and(is_of_lines) => Meaning::Phase,
-        _ if is_extraes || label.is_none() => Meaning::Noise,
+        _ if is_extraes => Meaning::Noise,
         _ if labels.has_values(event_type) => Meaning::Mark,
         _ => Meaning::Counter(Counting::Level),
     }

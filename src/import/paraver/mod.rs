@@ -2,6 +2,7 @@
 
 mod events;
 mod header;
+mod horizon;
 mod labels;
 mod meaning;
 mod record;
@@ -14,9 +15,10 @@ mod usual;
 use self::labels::{Labels, RowNames};
 use self::replay::Replay;
 use super::input::Input;
-use super::line_records::{self, filled_lines, whole_lines};
+use super::line_blocks::whole_lines;
+use super::line_records::{self, filled_lines};
 use super::{Format, Trace};
-use crate::run::builder::{Builder, Numbering};
+use crate::run::builder::{Builder, Line, Numbering};
 use crate::run::{RepairKind, Result};
 
 const MOST_TITLE_LINES: usize = 20;
@@ -41,7 +43,10 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
         }
         let no_labels = Labels::default();
         let mut replay = Replay::new(labels.as_ref().unwrap_or(&no_labels), &names, builder);
-        line_records::read(input, whole_lines, |block, batch| batch.fill(block, record::parse), &mut replay)
+        let ending =
+            line_records::read(input, whole_lines, |block, batch| batch.fill(block, record::parse), &mut replay)?;
+        replay.finish(ending);
+        Ok(())
     })
 }
 
@@ -49,15 +54,10 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
 fn text_beside(trace: &Trace, extension: &str, builder: &mut Builder) -> Result<Option<String>> {
     let Some(input) = trace.beside(&format!("{}.{extension}", trace.stem("prv")))? else { return Ok(None) };
     let mut input = input.text();
-    let bytes = input.read_all(MOST_LABEL_BYTES).map_err(|error| Input::blame(&input.name, error))?;
     builder.begin_file(&input.name, Numbering::Lines);
-    let (mut text, mut last_line) = (String::with_capacity(bytes.len()), 0);
-    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-        last_line += 1;
-        text += &builder.text(line, last_line);
-    }
+    let text = input.read_text(MOST_LABEL_BYTES, builder).map_err(|error| Input::blame(&input.name, error))?;
     if input.is_cut_short() {
-        builder.repair(RepairKind::CutShort, last_line.max(1));
+        builder.repair(RepairKind::CutShort, text.lines().count().max(1) as Line);
     }
     Ok(Some(text))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::import::fields::leading_digits;
+use crate::import::fields::{integer, leading_digits};
 use crate::import::line_records::{Parsed, first_line};
 use crate::run::RepairKind;
 
@@ -51,6 +51,6 @@ pub(super) fn any_line(line: &[u8], numbers: &mut Vec<u64>) -> Option<()> {
 
 /// Values have 64 bits, which some writers print with a sign.
 pub(super) fn any_number(field: &[u8]) -> Option<u64> {
-    let field = str::from_utf8(field.trim_ascii()).ok()?;
-    field.parse().or_else(|_| field.parse().map(i64::cast_unsigned)).ok()
+    let field = field.trim_ascii();
+    integer(field).map(i64::cast_unsigned).or_else(|| str::from_utf8(field).ok()?.parse().ok())
 }

@@ -21,7 +21,7 @@ fn read(records: &str) -> Run {
 fn only_state_1_is_compute_and_calls_nest_beside_the_states() {
     let run = read(
         "1:1:1:1:1:10:40:1 2:1:1:1:1:10:60000019:3:60000119:7 2:1:1:1:1:40:50000001:2 1:1:1:1:1:40:70:3
-         2:1:1:1:1:70:50000001:0 1:1:1:1:1:80:90:77 2:1:1:1:1:90:60000019:0:60000119:0",
+         2:1:1:1:1:70:50000001:0 1:1:1:1:1:80:90:77 2:1:1:1:1:90:60000019:0:60000119:0 2:1:1:1:1:100:40000001:0",
     );
     let expected = [
         ("Busy", 10, 40),
@@ -50,10 +50,10 @@ fn tasks_are_ranks_and_nodes_are_hosts() {
 
 #[test]
 fn a_trace_alone_is_read_in_microseconds_with_the_usual_names() {
-    let text = "#Paraver (1/2/25 at 1:30):9:0:2:1(1:0),0:1(1:0),0\r\n\r\n1:0:2:1:1:0:4:1\r\n\
+    let text = "#Paraver (1/2/25 at 1:30):9:0:2:1(1:0),0:1(1:0),0\r\n\r\n1:0:2:1:1:0:9:1\r\n\
                 2:0:1:1:1:1:50000003:31\r\n2:0:1:1:1:2: 50000003:0:9:-1\r\n";
     let run = read_bytes(text).unwrap();
-    assert_eq!([spans_in(1000, &run, 0), spans_in(1000, &run, 1)], [[("MPI_Init", 1, 2)], [("Running", 0, 4)]]);
+    assert_eq!([spans_in(1000, &run, 0), spans_in(1000, &run, 1)], [[("MPI_Init", 1, 2)], [("Running", 0, 9)]]);
     assert_eq!((run.catalog().duration, run.ranks()), (9000, 2));
     assert_eq!(repairs(&run), [(RepairKind::MissingLabels, 1, "line 1")]);
 }
@@ -98,8 +98,29 @@ fn a_cut_and_damage_are_repairs_but_the_cutters_last_zeros_are_not() {
         (RepairKind::Undeclared, 1, "a.prv, line 7"),
     ];
     assert_eq!(repairs(&run), expected);
-    let unfinished = read_bytes(format!("{HEADER}1:1:1:1:1:0:5:1")).unwrap();
+    let unfinished = read_bytes(format!("{HEADER}1:1:1:1:1:0:100:1")).unwrap();
     assert_eq!(repairs(&unfinished)[1], (RepairKind::UnfinishedLine, 1, "line 3"));
+}
+
+#[test]
+fn a_run_ends_where_its_records_stop() {
+    let records = "1:3:1:2:1:0:70:1 1:1:1:1:1:0:30:1 3:1:1:1:1:20:20:3:1:2:1:60:60:8:5 1:1:1:1:1:30:40:3";
+    let run = read(records);
+    assert_eq!((run.catalog().duration, spans_in(1, &run, 1)), (40, vec![("Busy", 0, 40)]));
+    let expected = [(RepairKind::SendWithoutReceive, 1, "a.prv, line 5"), (RepairKind::CutShort, 1, "a.prv, line 6")];
+    assert_eq!(repairs(&run), expected);
+    // A state that reaches the end makes the trace whole, unless a task is known to be still running.
+    let records = records.replace(":70:", ":100:");
+    let whole = read(&records);
+    assert_eq!((whole.catalog().duration, repairs(&whole)), (100, vec![]));
+    assert_eq!(read(&format!("2:1:1:1:1:0:40000001:1 {records}")).catalog().duration, 40);
+}
+
+#[test]
+fn a_users_events_without_labels_are_a_counter() {
+    let run = read("1:1:1:1:1:0:100:1 2:1:1:1:1:0:77:4 2:1:1:1:1:25:77:0");
+    assert_eq!(summary(&run).counters, ["counter 77"]);
+    assert_eq!(run.counter_mean(0, run.whole()).unwrap().to_string(), "1");
 }
 
 #[test]

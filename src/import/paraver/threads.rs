@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::header::{Header, nth};
+use super::horizon::State;
 use super::labels::RowNames;
 use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, TrackId};
 use crate::run::{Kind, Nanos, RepairKind};
@@ -31,6 +32,8 @@ pub(super) struct Thread {
     pub rank: Option<u32>,
     pub lane: LaneId,
     pub states: TrackId,
+    /// It is added when the next one comes, or the file ends.
+    pub last_state: Option<State>,
     pub calls: TrackId,
     pub open: Vec<OpenCall>,
     pub collective: CollectiveFacts,
@@ -44,6 +47,10 @@ pub(super) struct Threads<'a> {
 impl<'a> Threads<'a> {
     pub fn new(names: &'a RowNames) -> Self {
         Self { names, all: HashMap::default() }
+    }
+
+    pub fn last_states(&self) -> Vec<State> {
+        self.all.values().filter_map(|thread| thread.last_state).collect()
     }
 
     /// Calls `then` with the thread at `address`.
@@ -81,7 +88,16 @@ impl<'a> Threads<'a> {
         let lane = builder.add_lane(Lane { name, process, rank, order: number as i64, host, kind, ..Lane::default() });
         let (states, calls) = (builder.add_track(lane), builder.add_track(lane));
         builder.let_set_band(states);
-        let (open, collective) = Default::default();
-        self.all.entry(address).or_insert(Thread { application, rank, lane, states, calls, open, collective })
+        let (last_state, open, collective) = Default::default();
+        self.all.entry(address).or_insert(Thread {
+            application,
+            rank,
+            lane,
+            states,
+            last_state,
+            calls,
+            open,
+            collective,
+        })
     }
 }

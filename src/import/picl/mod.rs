@@ -7,8 +7,9 @@ mod replay;
 mod tests;
 
 use self::replay::Replay;
-use super::fields::Fields;
-use super::line_records::{self, filled_lines, whole_lines};
+use super::fields::{Fields, integer};
+use super::line_blocks::whole_lines;
+use super::line_records::{self, filled_lines};
 use super::{Format, Trace};
 use crate::run::builder::Builder;
 use crate::run::text::whole_number;
@@ -39,7 +40,7 @@ fn is_older_picl(head: &[u8]) -> bool {
     let record_type = |line: &[u8]| {
         let fields = Fields::of(line);
         let [kind, _seconds, microseconds] = [0, 1, 2].map(|index| whole_number(fields.get(index)));
-        let is_whole = (1..fields.len()).all(|index| record::integer(fields.get(index)).is_some());
+        let is_whole = (1..fields.len()).all(|index| integer(fields.get(index)).is_some());
         kind.filter(|_| is_whole && fields.len() >= 4 && microseconds.is_some_and(|part| part < 1_000_000))
             .filter(|kind| (1..=21).contains(kind))
             .map(|kind| (kind, fields.len()))

@@ -3,9 +3,8 @@
 //! A line is `record event time processor process count [descriptor data...]`.
 
 use super::event::{Role, role};
-use crate::import::fields::Fields;
+use crate::import::fields::{Fields, integer};
 use crate::import::line_records::{Batch, Parsed};
-use crate::run::text::whole_number;
 use crate::run::time::TimeUnit;
 use crate::run::{Nanos, RepairKind};
 
@@ -89,14 +88,6 @@ pub(super) fn parse_line(fields: &Fields<'_>) -> Result<Record, RepairKind> {
         }
     }
     Ok(record)
-}
-
-#[inline(always)]
-pub(super) fn integer(field: &[u8]) -> Option<i64> {
-    match field {
-        [b'-', digits @ ..] => i64::try_from(whole_number(digits)?).ok().map(|number| -number),
-        digits => i64::try_from(whole_number(digits)?).ok(),
-    }
 }
 
 /// All that follows the descriptor on the first line of `text`, without quotes around it.

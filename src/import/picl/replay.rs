@@ -8,6 +8,8 @@ use foldhash::quality::RandomState;
 use super::event::{self, Role};
 use super::record::{self, Kind, Record};
 use crate::import::fields::Fields;
+use crate::import::fields::integer;
+use crate::import::line_blocks::whole_lines;
 use crate::import::line_records::{self, Origin, filled_lines};
 use crate::run::builder::{Builder, CollectiveCall, CommunicatorId, Lane, LaneId, Line, RegionId, TrackId};
 use crate::run::{Direction, RepairKind, Result, TimeRange};
@@ -48,7 +50,7 @@ impl<'a> Replay<'a> {
     pub fn new(head: &[u8], builder: &'a mut Builder) -> Self {
         let (labels, regions, subsets, hashes) = Default::default();
         let mut run = Run { builder, labels, regions, subsets, hashes };
-        let whole_head = &head[..line_records::whole_lines(head).unwrap_or(0)];
+        let whole_head = &head[..whole_lines(head).unwrap_or(0)];
         for line in filled_lines(whole_head).filter(|line| line.starts_with(b"-5")) {
             if let Ok(Record { kind: Kind::Label, event, .. }) = record::parse_line(&Fields::of(line)) {
                 run.add_label(event, line);
@@ -110,7 +112,7 @@ impl Run<'_> {
 
     fn add_subset(&mut self, text: &[u8], line: Line) {
         let words = record::data_text(text).split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        match words.map(record::integer).collect::<Option<Vec<_>>>().as_deref() {
+        match words.map(integer).collect::<Option<Vec<_>>>().as_deref() {
             Some([number, members @ ..]) => _ = self.subset(*number, members),
             _ => self.builder.repair(RepairKind::BrokenRecord, line),
         }
