@@ -86,3 +86,33 @@ fn a_format_with_a_unit_of_its_own_takes_no_other() {
     let sandbox = Sandbox::new();
     sandbox.write("t", rank(0)).run(&["summary", "t", "--time-unit", "ms"]).assert_fails(1, &["its own unit"]);
 }
+
+#[test]
+fn other_files_above_a_run_do_not_hide_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job/results.json", "[]").write("job/src.tar", tar(&[("main.c".into(), b"int x;".into())]));
+    assert_eq!(sandbox.write("job/traces/r0.json", rank(0)).json(&["summary", "job"])["spans"], 1);
+}
+
+#[test]
+fn a_packed_trace_goes_before_a_table_or_an_export() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job/a.csv", "name,start,end\nwork,0,1\n").write("job/export.json", rank(0));
+    sandbox.write("job/run.tgz", include_bytes!("data/otf2/rare-records.tar.gz"));
+    assert_eq!(sandbox.json(&["summary", "job"])["format"], "otf2");
+}
+
+#[test]
+fn an_old_padded_archive_is_read_with_its_links() {
+    let mut archive = tar::Builder::new(Vec::new());
+    let mut header = tar::Header::new_old();
+    header.set_size(rank(0).len() as u64);
+    archive.append_data(&mut header, "real/deep/zero", &rank(0)[..]).unwrap();
+    header.set_size(0);
+    header.set_entry_type(tar::EntryType::Symlink);
+    archive.append_link(&mut header, "run/r0.json", "../real/deep/zero").unwrap();
+    archive.append_link(&mut header, "run/r1.json", "../gone").unwrap();
+    let padded = [gzip(&archive.into_inner().unwrap()), vec![0; 1000]].concat();
+    let summary = Sandbox::new().write("t", padded).json(&["summary", "t"]);
+    assert_eq!([&summary["spans"], &summary["repairs"][0]["first_at"]], [&json!(1), &json!("run/r1.json")]);
+}

@@ -12,7 +12,16 @@ const BLOCK: u64 = 512;
 const LONGEST_EXTENSION: u64 = 1 << 16;
 
 pub(super) fn is_archive(head: &[u8]) -> bool {
-    head.get(257..262) == Some(b"ustar") && head[..257].contains(&0)
+    head.get(257..262) == Some(b"ustar") && head[..257].contains(&0) || has_checksum(head)
+}
+
+/// The oldest form of tar has no other mark.
+fn has_checksum(head: &[u8]) -> bool {
+    let Some(block) = head.get(..BLOCK as usize).filter(|block| block.contains(&0)) else { return false };
+    let stated = Header::from_byte_slice(block);
+    let mut computed = stated.clone();
+    computed.set_cksum();
+    stated.cksum().is_ok_and(|sum| computed.cksum().ok() == Some(sum))
 }
 
 /// A plain tar file. Checksums are not verified, as some versions of Cube write wrong ones.
@@ -28,6 +37,7 @@ impl Archive {
         let length = file.metadata()?.len();
         let mut archive = Self { file: Arc::new(Mutex::new(file)), members: BTreeMap::new(), cut_at: None };
         let (mut offset, mut long_name, mut long_size) = (0_u64, None, None);
+        let mut links = Vec::new();
         while offset < length {
             let block = archive.bytes(offset..length.min(offset + BLOCK))?;
             if block.iter().all(|&byte| byte == 0) {
@@ -54,6 +64,8 @@ impl Archive {
                 }
                 kind => {
                     let name = tidy(&long_name.take().unwrap_or_else(|| header.path_bytes().into_owned()));
+                    let pointed_at = header.link_name_bytes().filter(|_| kind.is_symlink());
+                    links.extend(pointed_at.map(|target| (name.clone(), followed(&name, &tidy(&target)))));
                     let target = header.link_name_bytes().filter(|_| kind.is_hard_link());
                     let linked = target.and_then(|target| archive.members.get(&tidy(&target)).cloned());
                     archive.members.extend(linked.or(kind.is_file().then(|| place.clone())).map(|place| (name, place)));
@@ -61,6 +73,10 @@ impl Archive {
             }
             archive.cut_at = (place.end > length).then_some(length);
             offset = place.end.next_multiple_of(BLOCK);
+        }
+        // A link to nothing is kept as an empty file, so that its loss is seen.
+        for (name, target) in links {
+            archive.members.insert(name, archive.members.get(&target).cloned().unwrap_or(0..0));
         }
         Ok(archive)
     }
@@ -80,6 +96,17 @@ fn tidy(path: &[u8]) -> String {
     let path = String::from_utf8_lossy(path);
     let parts = path.trim_end_matches('\0').split('/').filter(|part| !["", "."].contains(part));
     parts.collect::<Vec<_>>().join("/")
+}
+
+/// Where the symbolic link `name` to `target` leads.
+fn followed(name: &str, target: &str) -> String {
+    let mut parts: Vec<_> = name.split('/').collect();
+    for part in [".."].into_iter().chain(target.split('/')) {
+        if part != ".." || parts.pop().is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
 }
 
 struct Member {

@@ -39,12 +39,20 @@ pub(super) fn discover(path: &Path, progress: &Progress) -> Result<(&'static For
     Ok((&FORMATS[format], Trace::new(folder, vec![name], Some(input), progress)))
 }
 
+fn is_packed_run(input: &Input) -> bool {
+    let is_cubex = Path::new(plain_name(&input.name)).extension().is_some_and(|end| end.eq_ignore_ascii_case("cubex"));
+    let has_member = |ending: &&str| memchr::memmem::find(input.head(), ending.as_bytes()).is_some();
+    is_archive(input.head()) && (is_cubex || [".otf2\0", ".evt\0", "anchor.xml\0"].iter().any(has_member))
+}
+
 /// What the files at one depth of a folder are.
 #[derive(Default)]
 struct Level {
     folders: Vec<String>,
     /// Each with the index of its format.
     traces: Vec<(usize, String)>,
+    /// Archives that are known to hold OTF2 or Cube.
+    packed_runs: Vec<String>,
     archives: Vec<String>,
     /// The rest, each with the reason if there is one to give.
     others: Vec<(String, Option<String>)>,
@@ -62,6 +70,7 @@ impl Level {
                 match folder.open(&name, &meter).map(Input::text) {
                     Err(Error::Cancelled) => return Err(Error::Cancelled),
                     Err(error) => level.others.push((name, Some(error.to_string()))),
+                    Ok(input) if is_packed_run(&input) => level.packed_runs.push(name),
                     Ok(input) if is_archive(input.head()) => level.archives.push(name),
                     Ok(input) => {
                         match format_of(input.head()).filter(|&format| FORMATS[format].is_sure(input.head())) {
@@ -102,25 +111,38 @@ impl Level {
 /// Takes the run that lies nearest to the top of `folder`.
 fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result<(&'static Format, Trace)> {
     let (mut inner, mut looked_at, mut advice) = (vec![String::new()], 0, None);
+    let mut failure = None;
     for _ in 0..DEEPEST {
         let level = Level::of(&folder, &inner, MOST_LOOKED_AT.saturating_sub(looked_at), progress)?;
-        if let Some(format) = level.traces.iter().map(|&(format, _)| format).min() {
+        let format = level.traces.iter().map(|&(format, _)| format).min();
+        // A table or an export is often saved beside the run that it was made from.
+        let is_outranked =
+            |format: usize| ["chrome", "csv"].contains(&FORMATS[format].name) && !level.packed_runs.is_empty();
+        if let Some(format) = format.filter(|&format| !is_outranked(format)) {
             return Ok((&FORMATS[format], level.into_trace(format, folder, progress)?));
         }
-        match &level.archives[..] {
+        let is_sure = !level.packed_runs.is_empty();
+        let found = match &(if is_sure { level.packed_runs } else { level.archives })[..] {
             [name] if archives_opened < MOST_NESTED_ARCHIVES => {
                 let archive =
                     Folder::of_archive(folder.open(name, &Meter::new(folder.size(name).unwrap_or(0), progress))?, None);
                 let found = archive.and_then(|archive| search(archive, archives_opened + 1, progress));
-                return found.map_err(|error| Input::blame(name, error));
+                Some(found.map_err(|error| Input::blame(name, error)))
             }
-            [_, _, ..] => return Err(several_runs(&level.archives)),
-            _ => looked_at += level.others.len() + inner.len(),
+            names @ [_, _, ..] => Some(Err(several_runs(names))),
+            _ => None,
+        };
+        match found {
+            // The archive may be one of sources, with the run further down.
+            Some(Err(Error::Invalid(why))) if !is_sure => failure = failure.or(Some(why)),
+            Some(found) => return found,
+            None => {}
         }
+        looked_at += level.others.len() + inner.len();
         advice = advice.or_else(|| level.others.into_iter().find_map(|(_, why)| why));
         inner = level.folders;
     }
-    Err(Error::Invalid(match (folder.cut_at(), advice) {
+    Err(Error::Invalid(match (folder.cut_at(), failure.or(advice)) {
         (Some(offset), _) => format!("the archive breaks off at byte {offset}, before the file that describes the run"),
         (None, Some(advice)) => advice,
         (None, None) => format!("it holds no file of a known trace format. {}", unreadable::what_is_read()),
@@ -134,7 +156,20 @@ fn one_run(format: &Format, mut names: Vec<String>) -> Result<Vec<String>> {
     if names.len() > 1 && !format.has_a_file_per_process {
         return Err(several_runs(&names));
     }
+    let sessions: Vec<_> = names.iter().filter_map(|name| dated_folder(name)).collect();
+    if sessions.iter().map(|(_, host)| host).collect::<HashSet<_>>().len() < sessions.len() {
+        let mut folders: Vec<_> = sessions.iter().map(|&(folder, _)| folder.to_owned()).collect();
+        folders.dedup();
+        return Err(several_runs(&folders));
+    }
     Ok(names)
+}
+
+/// The folder and the host of JAX's `YYYY_MM_DD_hh_mm_ss/HOST.trace.json`. The hosts of a run may differ in date.
+fn dated_folder(name: &str) -> Option<(&str, &str)> {
+    let (folder, host) = plain_name(name).strip_suffix(".trace.json")?.rsplit_once('/')?;
+    let date = folder.rsplit('/').next()?;
+    (date.replace(|letter: char| letter.is_ascii_digit(), "0") == "0000_00_00_00_00_00").then_some((folder, host))
 }
 
 pub(super) fn several_runs(names: &[String]) -> Error {

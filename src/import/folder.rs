@@ -91,7 +91,9 @@ impl Folder {
             Self::Disk(root) => {
                 let entries = std::fs::read_dir(root.join(inner))?.filter_map(|entry| {
                     let entry = entry.ok()?;
-                    let (name, kind) = (entry.file_name().into_string().ok()?, entry.path().metadata().ok()?);
+                    let name = entry.file_name().into_string().ok()?;
+                    // A link to nothing is a file that cannot be read.
+                    let Ok(kind) = entry.path().metadata() else { return Some(name) };
                     if kind.is_dir() { Some(name + "/") } else { kind.is_file().then_some(name) }
                 });
                 entries.collect()

@@ -1,6 +1,8 @@
 //! The bytes of one file of a trace, whether it is plain, gzip or zstd.
 
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use flate2::bufread::GzDecoder;
 
 use crate::run::builder::{Builder, Line};
 use crate::run::{Error, Result};
@@ -28,7 +30,7 @@ impl Input {
         let file = Cursor::new(magic.clone()).chain(file);
         let buffered = |file| BufReader::with_capacity(1 << 16, file);
         let (rest, is_compressed): (Box<dyn Read + Send + Sync>, _) = match magic[..] {
-            [0x1f, 0x8b, ..] => (Box::new(flate2::bufread::MultiGzDecoder::new(buffered(file))), true),
+            [0x1f, 0x8b, ..] => (Box::new(GzipMembers(Some(GzDecoder::new(buffered(file))))), true),
             // The second is a skippable frame, with which pzstd begins.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 let mut decoder = zstd::Decoder::with_buffer(buffered(file))?;
@@ -126,6 +128,27 @@ impl Input {
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill(buffer).map_err(io::Error::other)
+    }
+}
+
+/// Members of gzip one after the other, and the zeros with which block devices pad them.
+struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let count = member.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let rest = member.get_mut();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            let has_more = !rest.fill_buf()?.is_empty();
+            self.0 = self.0.take().filter(|_| has_more).map(|member| GzDecoder::new(member.into_inner()));
+        }
+        Ok(0)
     }
 }
 

@@ -40,7 +40,7 @@ impl Trace {
         }
         for name in &self.lost {
             builder.begin_file(name, Numbering::Whole);
-            builder.repair(RepairKind::EmptyFile, 0);
+            builder.repair(RepairKind::UnreadableFile, 0);
         }
     }
 

@@ -24,6 +24,8 @@ pub(super) struct Event<'a> {
     /// Whether `id` holds only in its process.
     has_local_id: bool,
     is_global: bool,
+    /// Whether the end of a flow belongs to the slice around it.
+    binds_to_enclosing: bool,
     /// Whether a flow with `id` leaves this slice, and whether one ends in it.
     flows: [bool; 2],
 }
@@ -50,6 +52,7 @@ impl<'a> Event<'a> {
                         json::each_member(value, |scope, id| (event.has_local_id, event.id) = (scope == b"local", id));
                     }
                     b"s" => event.is_global = value == b"g",
+                    b"bp" => event.binds_to_enclosing = value == b"e",
                     b"flow_out" => event.flows[0] = value == b"true",
                     b"flow_in" => event.flows[1] = value == b"true",
                     _ => {}
@@ -76,10 +79,12 @@ pub(super) enum Action {
     End,
     AsyncBegin,
     AsyncEnd,
-    /// The value of these three is one more than a size, or 0.
+    /// The value of these four is one more than a size, or 0.
     FlowStart,
     FlowStep,
     FlowEnd,
+    /// The end of a flow that belongs to the next slice.
+    FlowEndAhead,
     /// The start of an arrow that is known to be no message.
     OtherLink,
     /// One of a counter's `args`, with its position among them as the key.
@@ -98,7 +103,7 @@ pub(super) struct Record {
     pub time: Nanos,
     pub value: u64,
     pub thread: u64,
-    /// The hash of the name and the category.
+    /// The hash of the name and, except for a flow, the category.
     pub name: u64,
     /// What the two ends of a flow or of an asynchronous slice share.
     pub key: u64,
@@ -135,7 +140,8 @@ impl Parser {
             }
             b"X" => Action::Slice,
             b"s" => Action::FlowStart,
-            b"f" => Action::FlowEnd,
+            b"f" if event.binds_to_enclosing => Action::FlowEnd,
+            b"f" => Action::FlowEndAhead,
             b"t" => Action::FlowStep,
             b"B" => Action::Begin,
             b"E" => Action::End,
@@ -157,7 +163,7 @@ impl Parser {
             None if event.time.is_empty() => return records.push(fault(RepairKind::MissingFields)),
             None => return records.push(fault(RepairKind::BadNumber)),
         };
-        if matches!(action, Action::FlowStart | Action::FlowStep | Action::FlowEnd) {
+        if matches!(action, Action::FlowStart | Action::FlowStep | Action::FlowEnd | Action::FlowEndAhead) {
             return records.push(self.flow(event, record));
         }
         record.name = self.hash(event.name, event.category);
@@ -175,14 +181,13 @@ impl Parser {
             _ => {}
         }
         records.push(record);
-        if event.flows != [false; 2] {
-            let ends = [Action::FlowStart, Action::FlowEnd].into_iter().zip(event.flows).filter(|end| end.1);
-            let is_step = event.flows == [true; 2];
-            for (action, _) in ends.take(1) {
-                let action = if is_step { Action::FlowStep } else { action };
-                records.push(Record { action, value: 0, key: self.0.hash_one(event.id), ..record });
-            }
-        }
+        let action = match event.flows {
+            [false, false] => return,
+            [true, false] => Action::FlowStart,
+            [false, true] => Action::FlowEnd,
+            [true, true] => Action::FlowStep,
+        };
+        records.push(Record { action, value: 0, name: 0, key: self.0.hash_one(event.id), ..record });
     }
 
     #[inline(always)]
@@ -203,7 +208,8 @@ impl Parser {
     #[inline(always)]
     fn flow(&self, event: &Event<'_>, record: Record) -> Record {
         let bytes = (!event.args.is_empty()).then(|| whole_number(json::member(event.args, "bytes")?)).flatten();
-        Record { key: self.key(event), value: bytes.map_or(0, |bytes| bytes.saturating_add(1)), ..record }
+        let name = self.0.hash_one(event.name);
+        Record { name, key: self.key(event), value: bytes.map_or(0, |bytes| bytes.saturating_add(1)), ..record }
     }
 
     fn counters(&self, event: &Event<'_>, record: Record, records: &mut Vec<Record>) {

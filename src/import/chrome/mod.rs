@@ -7,6 +7,7 @@ mod collectives;
 mod document;
 mod event;
 mod json;
+mod numbering;
 mod ranks;
 mod replay;
 #[cfg(test)]
@@ -28,7 +29,11 @@ pub(super) const FORMAT: Format = Format {
     name: "chrome",
     about: "Chrome trace JSON",
     // Other members can push the events past the head.
-    recognises: |head| has_events(head) || head.len() + 3 >= HEAD_BYTES && head.trim_ascii_start().starts_with(b"{"),
+    recognises: |head| {
+        has_events(head)
+            || is_empty_list(head)
+            || head.len() + 3 >= HEAD_BYTES && head.trim_ascii_start().starts_with(b"{")
+    },
     recognises_in_folder: Some(has_events),
     has_a_file_per_process: true,
     takes_time_unit: false,
@@ -40,12 +45,15 @@ const LONGEST_VALUE: usize = 1 << 30;
 
 fn has_events(head: &[u8]) -> bool {
     let has = |word: &str| memmem::find(head, word.as_bytes()).is_some();
-    let is_empty_list = || head.iter().all(|byte| b"[], \t\r\n".contains(byte));
     match head.trim_ascii_start().first() {
         Some(b'{') => has("\"traceEvents\"") || has("\"ph\"") || has("\"schemaVersion\""),
-        Some(b'[') => has("\"ph\"") || is_empty_list(),
+        Some(b'[') => has("\"ph\""),
         _ => false,
     }
+}
+
+fn is_empty_list(head: &[u8]) -> bool {
+    head.trim_ascii_start().starts_with(b"[") && head.iter().all(|byte| b"[], \t\r\n".contains(byte))
 }
 
 fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {

@@ -8,20 +8,24 @@ use super::event::{Action, Event, Record};
 use super::json::{self, Scanner};
 use super::ranks;
 use super::threads::{Threads, name_of};
-use crate::run::builder::{Builder, Counting, Lane, LaneId, Line, Numbering, Place, RegionId};
+use crate::run::builder::{Arrivals, Builder, Counting, Lane, LaneId, Line, Numbering, Place, RegionId};
 use crate::run::text::whole_number;
-use crate::run::{Band, Direction, Nanos, RepairKind, Result, TimeRange};
+use crate::run::{Band, Direction, Nanos, RepairKind, Result, TimeRange, limits};
+
+/// No profile of PyTorch is this long. Its times count from a base that may be months before.
+const DAY: Nanos = 86_400_000_000_000;
 
 /// What the slices of one name and category are.
 #[derive(Clone, Copy)]
 struct Meaning {
     region: RegionId,
     is_on_gpu: bool,
-    role: Role,
+    is_operator: bool,
+    treatment: Treatment,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
+enum Treatment {
     Plain,
     Collective,
     /// It covers the work of a stream, or marks a wait, and is none itself.
@@ -39,11 +43,16 @@ pub(super) struct Job {
     meanings: HashMap<u64, Meaning>,
     collectives: Collectives,
     flow_steps: Vec<(u64, LaneId, Nanos, Place)>,
+    /// The names of flows, numbered, and the one met last.
+    flow_names: HashMap<u64, u16>,
+    last_flow_name: (u64, u16),
     has_pytorch_slices: bool,
 }
 
 impl Job {
     pub fn finish(mut self, builder: &mut Builder) -> Result<()> {
+        // Some writers name the two ends of a flow apart.
+        builder.ignore_names();
         // A flow with no end of its own ends at its last step.
         self.flow_steps.sort_by_key(|step| std::cmp::Reverse(step.2));
         for (key, lane, time, place) in self.flow_steps {
@@ -52,9 +61,22 @@ impl Job {
             }
         }
         self.writers.iter_mut().for_each(|writer| writer.is_pytorch = self.has_pytorch_slices);
-        ranks::assign(&self.writers, builder);
+        ranks::assign(&self.writers, builder)?;
         self.collectives.flush(builder);
         builder.relieve()
+    }
+
+    /// Names that are too many to number are not told apart.
+    #[inline(always)]
+    fn flow_name(&mut self, hash: u64) -> u16 {
+        if hash != self.last_flow_name.0 {
+            let number = match u16::try_from(self.flow_names.len()) {
+                Ok(next) => *self.flow_names.entry(hash).or_insert(next),
+                Err(_) => self.flow_names.get(&hash).copied().unwrap_or(0),
+            };
+            self.last_flow_name = (hash, number);
+        }
+        self.last_flow_name.1
     }
 
     #[inline(always)]
@@ -84,15 +106,20 @@ impl Job {
         let is_on_gpu = is_on_gpu && (is_pytorch || self.has_pytorch_slices || category.starts_with(b"gpu_"));
         let is_whole_run = category == b"trace" && name.starts_with("PyTorch Profiler");
         self.has_pytorch_slices |= is_whole_run || matches!(&category[..], b"cpu_op" | b"cuda_runtime");
-        let role = match &category[..] {
-            b"cuda_sync" | b"gpu_user_annotation" => Role::Aside,
+        let treatment = match &category[..] {
+            b"cuda_sync" | b"gpu_user_annotation" => Treatment::Aside,
             _ if is_whole_run || name.starts_with("Total ") && json::member(event.args, "avg ms").is_some() => {
-                Role::Bookkeeping
+                Treatment::Bookkeeping
             }
-            _ if band == Some(Band::Wait) || name.starts_with("gloo:") => Role::Collective,
-            _ => Role::Plain,
+            _ if band == Some(Band::Wait) || name.starts_with("gloo:") => Treatment::Collective,
+            _ => Treatment::Plain,
         };
-        let meaning = Meaning { region: builder.region_in(&name, band), is_on_gpu, role };
+        // Horovod's rows are tensors, which do nothing between their operations.
+        if name.starts_with("NEGOTIATE_") {
+            builder.set_gap(Band::Idle);
+        }
+        let is_operator = category == b"cpu_op";
+        let meaning = Meaning { region: builder.region_in(&name, band), is_on_gpu, is_operator, treatment };
         *self.meanings.entry(hash).or_insert(meaning)
     }
 }
@@ -106,23 +133,38 @@ pub(super) struct Replay<'a> {
     start: Line,
     /// Where `threads` belongs among the job's, from the first event on.
     writer: Option<usize>,
+    /// The first time in the file that is not 0, once there is one.
+    first_time: Option<Nanos>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(file: &str, numbering: Numbering, job: &'a mut Job, builder: &'a mut Builder) -> Self {
         let mut threads = Threads::default();
-        file.rsplit('/').next().unwrap_or_default().clone_into(&mut threads.file);
-        Self { job, builder, threads, numbering, start: (numbering == Numbering::Lines).into(), writer: None }
+        file.clone_into(&mut threads.path);
+        Self {
+            job,
+            builder,
+            threads,
+            numbering,
+            start: (numbering == Numbering::Lines).into(),
+            writer: None,
+            first_time: None,
+        }
     }
 
     pub fn apply(&mut self, text: &[u8], parsed: &Parsed) -> Result<()> {
         let counts_lines = self.numbering == Numbering::Lines;
+        self.first_time =
+            self.first_time.or_else(|| parsed.records.iter().map(|record| record.time).find(|&time| time != 0));
         for record in &parsed.records {
             let line = self.start + Line::from(if counts_lines { record.line } else { record.offset });
             let text = &text[record.offset as usize..];
             match record.action {
                 Action::Setting => self.set(text),
                 Action::Fault(kind) => self.builder.repair(kind, line),
+                _ if record.time == 0 && self.lacks_its_time(record) => {
+                    self.builder.repair(RepairKind::BadNumber, line);
+                }
                 _ => self.act(record, text, line),
             }
         }
@@ -130,9 +172,17 @@ impl<'a> Replay<'a> {
         self.builder.relieve()
     }
 
+    /// Kineto writes 0 for a time that it failed to take.
+    #[cold]
+    fn lacks_its_time(&self, record: &Record) -> bool {
+        let longest = if self.job.has_pytorch_slices { DAY } else { limits::DURATION };
+        !matches!(record.action, Action::Metadata | Action::OtherLink)
+            && self.first_time.is_some_and(|time| time > longest)
+    }
+
     pub fn finish(self, fault: Option<RepairKind>) {
         if let Some(kind) =
-            fault.or((self.writer.is_none() && !self.threads.file.is_empty()).then_some(RepairKind::EmptyFile))
+            fault.or((self.writer.is_none() && !self.threads.file().is_empty()).then_some(RepairKind::UnreadableFile))
         {
             self.builder.repair(kind, self.start.saturating_sub(1).max(1));
         }
@@ -161,12 +211,15 @@ impl<'a> Replay<'a> {
     #[cold]
     fn find_writer(&mut self) {
         let Job { writers, writer_indexes, .. } = &mut *self.job;
-        let worker = self.threads.file.split_once(".pt.trace.json").and_then(|(stem, _)| stem.rsplit_once('.'));
+        let worker = self.threads.file().split_once(".pt.trace.json").and_then(|(stem, _)| stem.rsplit_once('.'));
         let worker = worker.filter(|(_, stamp)| stamp.len() >= 10).map(|(worker, _)| format!("worker {worker}"));
         let key = self.threads.rank.map(|rank| rank.to_string()).or(worker);
         let index = key.map_or(writers.len(), |key| *writer_indexes.entry(key).or_insert(writers.len()));
         match writers.get_mut(index) {
-            Some(earlier) => self.threads = std::mem::take(earlier),
+            Some(earlier) => {
+                earlier.path = std::mem::take(&mut self.threads.path);
+                self.threads = std::mem::take(earlier);
+            }
             None => writers.push(Threads::default()),
         }
         self.writer = Some(index);
@@ -185,10 +238,14 @@ impl<'a> Replay<'a> {
                 let track = threads.get(record.thread, text, builder).track;
                 builder.leave(track, time, line);
             }
-            Action::FlowStart | Action::FlowEnd => {
+            Action::FlowStart | Action::FlowEnd | Action::FlowEndAhead => {
                 let direction = if action == Action::FlowStart { Direction::Sent } else { Direction::Received };
-                let lane = threads.get(record.thread, text, builder).lane;
-                builder.message_end(direction, key, (lane, time), value.checked_sub(1), line);
+                let thread = threads.get(record.thread, text, builder);
+                if action == Action::FlowEndAhead {
+                    thread.arrivals = Arrivals::BeforeSpan;
+                }
+                let key = (key, job.flow_name(record.name));
+                builder.named_message_end(direction, key, (thread.lane, time), value.checked_sub(1), line);
             }
             Action::FlowStep => {
                 job.flow_steps.push((key, threads.get(record.thread, text, builder).lane, time, builder.place(line)));
@@ -197,10 +254,15 @@ impl<'a> Replay<'a> {
             Action::AsyncBegin | Action::AsyncEnd => {
                 let (region, thread) =
                     (job.meaning(record.name, text, line, builder).region, threads.get(record.thread, text, builder));
-                thread.has_slices |= action == Action::AsyncBegin;
-                let track = (action == Action::AsyncBegin).then(|| thread.aside(builder));
                 // Each process of a job counts its ids for itself.
-                builder.keyed_end(key.wrapping_add(self.writer.unwrap_or(0) as u64), track, time, region, line);
+                let key = key.wrapping_add(self.writer.unwrap_or(0) as u64);
+                if action == Action::AsyncBegin {
+                    thread.has_slices = true;
+                    let track = thread.aside(builder);
+                    builder.enter_keyed(key, track, time, region, line);
+                } else {
+                    builder.leave_keyed(key, time, region, line);
+                }
             }
             Action::Instant | Action::GlobalInstant => {
                 let lane = match action {
@@ -220,18 +282,19 @@ impl<'a> Replay<'a> {
         let Self { job, builder, threads, .. } = self;
         let meaning = job.meaning(record.name, text, line, builder);
         let (start, end) = (record.time, (record.action == Action::Slice).then_some(record.value.cast_signed()));
-        if meaning.role == Role::Bookkeeping && record.action != Action::Begin {
+        if meaning.treatment == Treatment::Bookkeeping && record.action != Action::Begin {
             return [start].into_iter().chain(end).for_each(|time| builder.see(time));
         }
         let thread = threads.get(record.thread, text, builder);
         thread.has_slices = true;
         thread.runs_kernels |= meaning.is_on_gpu;
+        thread.runs_operators |= meaning.is_operator;
         if record.action == Action::Begin {
             return builder.enter(thread.track, start, meaning.region, line);
         }
-        let track = if meaning.role == Role::Aside { thread.aside(builder) } else { thread.track };
+        let track = if meaning.treatment == Treatment::Aside { thread.aside(builder) } else { thread.track };
         builder.span(track, start, end, meaning.region, line);
-        if meaning.role == Role::Collective {
+        if meaning.treatment == Treatment::Collective {
             let (event, time) = (Event::again(text), TimeRange::new(start, end.unwrap_or(start)));
             job.collectives.add(thread.lane, time, meaning.region, (event.name, event.args), builder.place(line));
         }

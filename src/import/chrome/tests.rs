@@ -267,3 +267,99 @@ proptest! {
         prop_assert_eq!((spans(&run, 0), repairs(&run)), (expected, vec![]));
     }
 }
+
+fn flow(phase: &str, (pid, tid): (i64, i64), time: i64, more: Value) -> Value {
+    with(json!({"ph": phase, "id": 1, "pid": pid, "tid": tid, "ts": time}), more)
+}
+
+/// The sender and the two times of each message to `processor`.
+fn received(run: &Run, processor: u32) -> Vec<(u32, i64, i64)> {
+    let messages = run.messages(processor, Direction::Received, run.whole()).unwrap();
+    messages.map(|m| (m.peer, m.sent / US, m.received / US)).collect()
+}
+
+#[test]
+fn a_flow_that_points_at_a_slice_arrives_when_that_ends() {
+    let (send, receive) = (slice("MPI_Send", (0, 0), 90, 5), slice("MPI_Recv", (1, 0), 10, 90));
+    let ending = |time, more| json!([send, receive, flow("s", (0, 0), 90, json!({})), flow("f", (1, 0), time, more)]);
+    let bound = |slice: &Value, way: &str| with(slice.clone(), json!({"bind_id": 1, way: true}));
+    let bound = json!([bound(&send, "flow_out"), bound(&receive, "flow_in")]);
+    for (events, start) in [(ending(10, json!({"bp": "e"})), 10), (ending(0, json!({})), 0), (bound, 10)] {
+        let run = read(events);
+        assert_eq!((received(&run, 1), repairs(&run)), (vec![(0, 90 - start, 100 - start)], vec![]));
+    }
+    assert_eq!(repairs(&read(ending(50, json!({"bp": "e"}))))[0].0, RepairKind::ClocksCorrected);
+}
+
+#[test]
+fn flows_pair_by_name_first_and_join_threads_that_are_ranks() {
+    let end = |phase, tid, time, name: &str| flow(phase, (0, tid), time, json!({"name": name}));
+    let ranks = (0..3).flat_map(|n| [slice("a", (0, n), 0, 9), named("thread_name", (0, n), &format!("rank {n}"))]);
+    let ends = [
+        end("s", 0, 1, "to 1"),
+        end("s", 0, 2, "to 2"),
+        end("f", 2, 3, "to 2"),
+        end("f", 1, 4, "to 1"),
+        end("s", 2, 5, "send"),
+        end("f", 0, 6, "receive"),
+    ];
+    let run = read(ranks.chain(ends).collect());
+    assert_eq!([0, 1, 2].map(|rank| received(&run, rank)), [[(2, 5, 6)], [(0, 1, 4)], [(0, 2, 3)]]);
+}
+
+#[test]
+fn pairs_written_as_their_scopes_end_keep_their_own_ends() {
+    let pair =
+        |name: &str, from: i64, to: i64| [json!({"ph": "B", "name": name, "ts": from}), json!({"ph": "E", "ts": to})];
+    let run = read([pair("inner", 0, 10), pair("outer", 0, 100)].concat().into());
+    assert_eq!(spans(&run, 0), ["outer 0-100 0", "inner 0-10 1"]);
+}
+
+#[test]
+fn a_time_of_zero_among_epoch_times_is_dropped() {
+    let run = read(json!([slice("a", (1, 1), 1_700_000_000_000_000, 5), slice("lost", (1, 1), 0, 0)]));
+    assert_eq!((spans(&run, 0), repairs(&run)[0].0), (vec!["a 0-5 0".to_owned()], RepairKind::BadNumber));
+}
+
+#[test]
+fn a_tensor_is_idle_between_its_operations() {
+    let run = read(json!([0, 90].map(|start| slice("NEGOTIATE_ALLREDUCE", (1, 0), start, 10))));
+    assert_eq!(run.processors()[0].totals[Band::Idle], 80 * US);
+}
+
+#[test]
+fn the_pids_of_one_tensorflow_device_are_one_gpu() {
+    let names = ["/device:GPU:0/stream:all", "/device:GPU:0/stream:14", "/job:a/device:GPU:0", "/device:GPU:0/memcpy"];
+    let pids =
+        (0..).zip(names).flat_map(|(pid, name)| [named("process_name", (pid, 0), name), slice("op", (pid, 0), 0, 9)]);
+    let gpus = summary(&read(pids.collect())).gpus;
+    assert_eq!(gpus.iter().map(|gpu| gpu.compute_s).collect::<Vec<_>>(), [9e-6]);
+}
+
+fn operators(rank: Option<u32>, pids: &[i64]) -> String {
+    let events: Vec<_> = pids.iter().map(|&pid| with(slice("mm", (pid, 1), 0, 1), json!({"cat": "cpu_op"}))).collect();
+    json!({"distributedInfo": {"rank": rank}, "traceEvents": events}).to_string()
+}
+
+#[test]
+fn ranks_keep_the_numbers_of_their_pids_files_or_folders() {
+    for (names, pids) in
+        [(["a", "b"], [0, 3]), (["t_0.json", "t_3.json"], [70, 71]), (["rank0/t1", "rank3/t1"], [7, 7])]
+    {
+        let run = read_files(&[0, 1].map(|index| (names[index], operators(None, &[pids[index]])))).unwrap();
+        assert_eq!(processors(&run).iter().map(|p| p.0).collect::<Vec<_>>(), [0, 3]);
+    }
+    assert_eq!(read_bytes(operators(Some(0), &[70, 71])).unwrap().ranks(), 2);
+}
+
+#[test]
+fn separate_runs_in_one_folder_are_not_merged() {
+    let first = || operators(Some(0), &[70]);
+    for files in [
+        [("a.json", first()), ("b.json", operators(Some(0), &[90]))],
+        [("a.json", first()), ("merged.json", operators(None, &[70, 71]))],
+        ["2024_01_01_10_00_00/h.trace.json", "2024_01_02_10_00_00/h.trace.json"].map(|name| (name, first())),
+    ] {
+        assert!(read_files(&files).err().unwrap().to_string().contains("it holds 2 runs"));
+    }
+}

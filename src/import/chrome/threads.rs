@@ -5,13 +5,15 @@ use foldhash::HashMap;
 use super::event::Event;
 use super::json;
 use crate::run::Nanos;
-use crate::run::builder::{Builder, Lane, LaneId, Line, SeriesId, TrackId};
+use crate::run::builder::{Arrivals, Builder, Lane, LaneId, Line, SeriesId, TrackId};
 use crate::run::text::shortened;
 
 /// What `pid` or `tid` is, and what metadata says about it.
 #[derive(Default)]
 pub(super) struct Identity {
     pub id: String,
+    /// For a pid, the file that first has it.
+    pub path: String,
     pub name: Option<String>,
     pub label: Option<String>,
     pub sort_index: Option<i64>,
@@ -27,6 +29,8 @@ pub(super) struct Thread {
     aside: Option<TrackId>,
     pub has_slices: bool,
     pub runs_kernels: bool,
+    pub runs_operators: bool,
+    pub arrivals: Arrivals,
 }
 
 impl Thread {
@@ -37,7 +41,7 @@ impl Thread {
 
 #[derive(Default)]
 pub(super) struct Threads {
-    pub file: String,
+    pub path: String,
     /// From PyTorch's `distributedInfo`.
     pub rank: Option<u32>,
     pub host: Option<String>,
@@ -53,6 +57,10 @@ pub(super) struct Threads {
 }
 
 impl Threads {
+    pub fn file(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
     /// The thread with `hash`. If it is new, `text` begins with one of its events.
     #[inline(always)]
     pub fn get(&mut self, hash: u64, text: &[u8], builder: &mut Builder) -> &mut Thread {
@@ -65,13 +73,23 @@ impl Threads {
         let event = Event::again(text);
         let identity = |id: &[u8]| Identity { id: shortened(&String::from_utf8_lossy(id), 200), ..Identity::default() };
         let process = *self.by_pid.entry(event.pid.to_vec()).or_insert_with(|| {
-            self.processes.push(identity(event.pid));
+            self.processes.push(Identity { path: self.path.clone(), ..identity(event.pid) });
             self.processes.len() - 1
         });
         let lane = builder.add_lane(Lane::default());
         let (identity, track) = (identity(event.tid), builder.add_track(lane));
         builder.let_set_band(track);
-        self.all.push(Thread { identity, process, lane, track, aside: None, has_slices: false, runs_kernels: false });
+        self.all.push(Thread {
+            identity,
+            process,
+            lane,
+            track,
+            aside: None,
+            has_slices: false,
+            runs_kernels: false,
+            runs_operators: false,
+            arrivals: Arrivals::AtSpan,
+        });
         *self.by_hash.entry(hash).or_insert(self.all.len() as u32 - 1)
     }
 

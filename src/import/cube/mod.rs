@@ -73,7 +73,7 @@ impl Profile<'_> {
     /// As [`Profile::read`], for a metric that the run can do without.
     fn read_if_sound(&self, metric: &Metric, builder: &mut Builder, take: impl data::Take) -> Result<()> {
         match self.read(metric, builder, take) {
-            Err(Error::Invalid(_)) => builder.repair(RepairKind::EmptyFile, 0),
+            Err(Error::Invalid(_)) => builder.repair(RepairKind::UnreadableFile, 0),
             other => drop(other?),
         }
         Ok(())

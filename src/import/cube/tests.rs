@@ -147,7 +147,7 @@ fn damage_is_repaired_or_named() {
     assert_eq!(repairs(&run), [(RepairKind::CutShort, 1, "1.data, byte 58")]);
     assert_eq!(regions(&run)[1], ("a<int>".to_owned(), 0, 12.0, 12.0));
     let run = read_changed(|files| files[3].1[22] = 9).unwrap();
-    assert_eq!(repairs(&run), [(RepairKind::EmptyFile, 1, "0.index, byte 0")]);
+    assert_eq!(repairs(&run), [(RepairKind::UnreadableFile, 1, "0.index, byte 0")]);
     let error = |change: fn(&mut Vec<(String, Vec<u8>)>)| read_changed(change).err().unwrap().to_string();
     assert_eq!(error(|files| files[1].1[17] = 2), "1.index: byte 17: the index is of an unknown kind");
     assert!(error(|files| drop(files.remove(2))).ends_with("1.index or 1.data is missing"));

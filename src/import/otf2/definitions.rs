@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::kinds::global;
 use super::records::{Fields, Stream};
 use crate::run::builder::{Builder, Line};
 use crate::run::{Error, Result};
@@ -113,43 +114,45 @@ impl Definitions {
     fn define(&mut self, kind: u8, mut f: Fields<'_>, place: Line, builder: &mut Builder) -> Option<()> {
         let short_list = |f: &mut Fields<'_>| f.byte().and_then(|count| f.list(count.into(), Fields::id));
         match kind {
-            5 => self.ticks_per_second = f.number()?,
-            10 => _ = self.strings.insert(f.id()?, builder.text(f.string()?, place).into_owned()),
-            12 => _ = self.nodes.insert(f.id()?, Node { name: f.id()?, class: f.id()?, parent: f.id()? }),
-            13 => {
+            global::CLOCK => self.ticks_per_second = f.number()?,
+            global::STRING => _ = self.strings.insert(f.id()?, builder.text(f.string()?, place).into_owned()),
+            global::NODE => _ = self.nodes.insert(f.id()?, Node { name: f.id()?, class: f.id()?, parent: f.id()? }),
+            global::LOCATION_GROUP => {
                 let (id, name, is_accelerator) = (f.id()?, f.id()?, f.byte()? == 2);
                 self.location_groups.insert(id, LocationGroup { name, is_accelerator, node: f.id()?, creator: f.id() });
             }
-            14 => {
+            global::LOCATION => {
                 let (id, name, kind) = (f.number()?, f.id()?, f.byte()?);
                 self.locations.insert(id, Location { name, kind, has_events: f.number()? > 0, group: f.id()? });
             }
-            15 => {
+            global::REGION => {
                 let ([id, name, _description], _legacy_type, file, lines) = (f.ids()?, f.byte()?, f.id()?, f.ids()?);
                 let (_canonical_name, role, paradigm) = (f.id(), f.byte().unwrap_or(0), f.byte().unwrap_or(0));
                 self.regions.insert(id, Region { name, file, lines, role, paradigm });
             }
-            18 => self.define_group(f)?,
-            19 => {
+            global::GROUP => self.define_group(f)?,
+            global::METRIC_MEMBER => {
                 let ([id, name, _description], _kind, mode, _type) = (f.ids()?, f.byte()?, f.byte()?, f.byte()?);
                 let base = if f.byte()? == 0 { 2.0_f64 } else { 10.0 };
                 let scale = base.powi((f.number()? as i64).clamp(-200, 200) as i32);
                 self.metric_members.insert(id, MetricMember { name, mode, scale });
             }
-            20 => _ = self.metric_classes.insert(f.id()?, short_list(&mut f)?),
-            21 => _ = self.class_of_instance.insert(f.id()?, f.id()?),
-            22 | 43 => {
+            global::METRIC_CLASS => _ = self.metric_classes.insert(f.id()?, short_list(&mut f)?),
+            global::METRIC_INSTANCE => _ = self.class_of_instance.insert(f.id()?, f.id()?),
+            global::COMMUNICATOR | global::INTER_COMMUNICATOR => {
                 let [id, name, group, other] = f.ids()?;
-                self.communicators
-                    .insert(id, Communicator { name, group, second_group: (kind == 43).then_some(other) });
+                self.communicators.insert(
+                    id,
+                    Communicator { name, group, second_group: (kind == global::INTER_COMMUNICATOR).then_some(other) },
+                );
             }
-            30 => _ = f.ids().map(|[id, _name, size]| self.dimension_sizes.insert(id, size))?,
-            31 => {
+            global::DIMENSION => _ = f.ids().map(|[id, _name, size]| self.dimension_sizes.insert(id, size))?,
+            global::TOPOLOGY => {
                 let [id, name, communicator] = f.ids()?;
                 self.topologies.insert(id, Topology { name, communicator, dimensions: short_list(&mut f)? });
             }
-            32 => self.coordinates.entry(f.id()?).or_default().push((f.id()?, short_list(&mut f)?)),
-            34 => _ = self.region_of_context.insert(f.id()?, f.id()?),
+            global::COORDINATE => self.coordinates.entry(f.id()?).or_default().push((f.id()?, short_list(&mut f)?)),
+            global::CALLING_CONTEXT => _ = self.region_of_context.insert(f.id()?, f.id()?),
             _ => {}
         }
         Some(())

@@ -2,6 +2,7 @@
 
 use super::communicators::Communicators;
 use super::definitions::Definitions;
+use super::kinds::event;
 use super::lanes::Processes;
 use super::local::{Local, Mapped, nearest};
 use super::metrics::Readings;
@@ -11,28 +12,7 @@ use super::traffic::{Moment, Traffic};
 use crate::run::builder::{Builder, LaneId, RegionId, TrackId};
 use crate::run::{Band, Direction, Nanos, Result};
 
-const ENTER: u8 = 12;
-const LEAVE: u8 = 13;
-const SEND: u8 = 14;
-const ISEND: u8 = 15;
-const IRECV_POSTED: u8 = 17;
-const RECEIVE: u8 = 18;
-const IRECV_DONE: u8 = 19;
-const CANCELLED: u8 = 21;
-const COLLECTIVE_BEGIN: u8 = 22;
-const COLLECTIVE_END: u8 = 23;
-const METRIC: u8 = 31;
-const REMOTE_PUT: u8 = 46;
-const REMOTE_ATOMIC: u8 = 48;
-const FORK: u8 = 53;
-const TEAM_BEGIN: u8 = 55;
-const THREAD_BEGIN: u8 = 63;
-const CONTEXT_ENTER: u8 = 66;
-const CONTEXT_LEAVE: u8 = 67;
-const CONTEXT_SAMPLE: u8 = 68;
-const PROGRAM_BEGIN: u8 = 83;
-const COLLECTIVE_POSTED: u8 = 85;
-const COLLECTIVE_DONE: u8 = 86;
+const PTHREAD: u8 = 7;
 
 /// What is known while one location is read.
 struct Thread<'a> {
@@ -107,29 +87,40 @@ impl<'a> Replay<'a> {
                 thread.at.time = nearest(ticks as f64 * self.nanos_per_tick);
                 builder.see(thread.at.time);
             }
-            ENTER | LEAVE | CONTEXT_ENTER | CONTEXT_LEAVE | CONTEXT_SAMPLE => {
+            event::ENTER | event::LEAVE | event::CONTEXT_ENTER | event::CONTEXT_LEAVE | event::CONTEXT_SAMPLE => {
                 let region = match kind {
-                    ENTER | LEAVE => local.global(Mapped::Region, f.id()?),
+                    event::ENTER | event::LEAVE => local.global(Mapped::Region, f.id()?),
                     _ => *definitions.region_of_context.get(&local.global(Mapped::CallingContext, f.id()?))?,
                 };
                 thread.visit(kind, self.regions.get(region, definitions, at.place, builder), builder);
             }
-            SEND | ISEND | RECEIVE | IRECV_DONE => {
-                let direction = if kind < RECEIVE { Direction::Sent } else { Direction::Received };
+            event::SEND | event::ISEND | event::RECEIVE | event::IRECV_DONE => {
+                let direction = if kind < event::RECEIVE { Direction::Sent } else { Direction::Received };
                 let peer = (f.id()?, local.global(Mapped::Communicator, f.id()?));
-                self.traffic.message((direction, matches!(kind, SEND | RECEIVE)), peer, f, at, builder)?;
+                self.traffic.message(
+                    (direction, matches!(kind, event::SEND | event::RECEIVE)),
+                    peer,
+                    f,
+                    at,
+                    builder,
+                )?;
             }
-            IRECV_POSTED | COLLECTIVE_POSTED => self.traffic.post(f.number()?, at.time, thread.last_entered),
-            CANCELLED => self.traffic.cancel(f.number()?),
-            COLLECTIVE_BEGIN => thread.collective_began = Some((at.time, thread.last_entered)),
-            COLLECTIVE_END | COLLECTIVE_DONE => {
+            event::IRECV_POSTED | event::COLLECTIVE_POSTED => {
+                self.traffic.post(f.number()?, at.time, thread.last_entered);
+            }
+            event::CANCELLED => self.traffic.cancel(f.number()?),
+            event::COLLECTIVE_BEGIN => thread.collective_began = Some((at.time, thread.last_entered)),
+            event::COLLECTIVE_END | event::COLLECTIVE_DONE => {
                 let (_operation, communicator) = (f.byte()?, local.global(Mapped::Communicator, f.id()?));
                 let began = || thread.collective_began.take().unwrap_or((at.time, thread.last_entered));
-                self.traffic.collective(communicator, (kind == COLLECTIVE_END).then(began), f, at, builder)?;
+                self.traffic.collective(communicator, (kind == event::COLLECTIVE_END).then(began), f, at, builder)?;
             }
-            METRIC => thread.readings.add(local.global(Mapped::Metric, f.id()?), f, at.time, definitions)?,
-            REMOTE_PUT..=REMOTE_ATOMIC => builder.count_other_link(),
-            10 | 24..=30 | FORK..=65 | PROGRAM_BEGIN => thread.mark(kind, f, builder)?,
+            event::METRIC => thread.readings.add(local.global(Mapped::Metric, f.id()?), f, at.time, definitions)?,
+            event::REMOTE_PUT..=event::REMOTE_ATOMIC => builder.count_other_link(),
+            event::BUFFER_FLUSH
+            | event::OMP_FORK..=event::OMP_TASK_COMPLETE
+            | event::FORK..=event::THREAD_END
+            | event::PROGRAM_BEGIN => thread.mark(kind, f, builder)?,
             _ => {}
         }
         Some(())
@@ -141,11 +132,11 @@ impl Thread<'_> {
     fn visit(&mut self, kind: u8, region: RegionId, builder: &mut Builder) {
         let Moment { lane, time, place, .. } = self.at;
         match kind {
-            ENTER | CONTEXT_ENTER => {
+            event::ENTER | event::CONTEXT_ENTER => {
                 (self.depth, self.last_entered) = (self.depth + 1, Some(region));
                 builder.enter(self.track, time, region, place);
             }
-            LEAVE | CONTEXT_LEAVE => {
+            event::LEAVE | event::CONTEXT_LEAVE => {
                 self.depth = self.depth.saturating_sub(1);
                 builder.leave_region(self.track, time, region, place);
             }
@@ -153,45 +144,45 @@ impl Thread<'_> {
         }
     }
 
-    /// Keeps a record of threads, tasks or locks as an event. Those up to 30 are OpenMP's older forms.
+    /// Keeps a record of threads, tasks or locks as an event.
     #[inline(never)]
     fn mark(&mut self, kind: u8, mut f: Fields<'_>, builder: &mut Builder) -> Option<()> {
         let Moment { lane, time, .. } = self.at;
         let lock;
         let name = match kind {
-            PROGRAM_BEGIN | THREAD_BEGIN => {
+            event::PROGRAM_BEGIN | event::THREAD_BEGIN => {
                 builder.lane_mut(lane).began.get_or_insert(time);
-                if kind == PROGRAM_BEGIN {
+                if kind == event::PROGRAM_BEGIN {
                     return Some(());
                 }
                 "thread begin"
             }
-            10 => "trace buffer flush",
-            24 | FORK => {
+            event::BUFFER_FLUSH => "trace buffer flush",
+            event::OMP_FORK | event::FORK => {
                 self.has_forked = true;
                 "fork"
             }
-            25 | 54 => "join",
-            TEAM_BEGIN => {
+            event::OMP_JOIN | event::JOIN => "join",
+            event::TEAM_BEGIN => {
                 // A thread that only serves the teams of others sleeps between them.
                 if !self.has_forked && self.depth == 0 {
                     builder.lane_mut(lane).gap = Some(Band::Idle);
                 }
                 "team begin"
             }
-            56 => "team end",
-            26 | 27 | 57 | 58 => {
+            event::TEAM_END => "team end",
+            event::OMP_ACQUIRE | event::OMP_RELEASE | event::ACQUIRE | event::RELEASE => {
                 // OpenMP and pthreads number their locks apart.
-                let is_pthread = kind > 30 && f.byte()? == 7;
-                let verb = if matches!(kind, 26 | 57) { "acquire" } else { "release" };
+                let is_pthread = matches!(kind, event::ACQUIRE | event::RELEASE) && f.byte()? == PTHREAD;
+                let verb = if matches!(kind, event::OMP_ACQUIRE | event::ACQUIRE) { "acquire" } else { "release" };
                 lock = format!("{verb} {} {}", if is_pthread { "mutex" } else { "lock" }, f.id()?);
                 &lock
             }
-            28 | 59 => "task create",
-            29 | 60 => "task switch",
-            30 | 61 => "task complete",
-            62 => "thread create",
-            64 => "thread join",
+            event::OMP_TASK_CREATE | event::TASK_CREATE => "task create",
+            event::OMP_TASK_SWITCH | event::TASK_SWITCH => "task switch",
+            event::OMP_TASK_COMPLETE | event::TASK_COMPLETE => "task complete",
+            event::THREAD_CREATE => "thread create",
+            event::THREAD_WAIT => "thread join",
             _ => "thread end",
         };
         let name = builder.region(name);

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::kinds::local;
 use super::records::{Fields, Stream};
 use crate::run::Result;
 use crate::run::builder::Builder;
@@ -38,12 +39,12 @@ impl Local {
 
     fn define(&mut self, kind: u8, mut f: Fields<'_>) -> Option<()> {
         match kind {
-            5 => match (self.mappings.get_mut(usize::from(f.byte()?)), f.number()?, f.byte()?) {
+            local::MAPPING => match (self.mappings.get_mut(usize::from(f.byte()?)), f.number()?, f.byte()?) {
                 (Some(mapping), count, 0) => mapping.dense = f.list(count, Fields::id)?,
                 (Some(mapping), count, _) => mapping.sparse.extend(f.list(count, |f| Some((f.id()?, f.id()?)))?),
                 (None, ..) => {}
             },
-            6 => self.offsets.push((f.fixed()?, f.number()? as i64)),
+            local::CLOCK_OFFSET => self.offsets.push((f.fixed()?, f.number()? as i64)),
             _ => {}
         }
         Some(())

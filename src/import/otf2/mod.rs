@@ -4,6 +4,7 @@
 mod communicators;
 mod definitions;
 mod events;
+mod kinds;
 mod lanes;
 mod local;
 mod metrics;
@@ -82,19 +83,37 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
         let next_file = || receiver.recv().unwrap_or(Ok(None));
 
         let mut replay = Replay::new(&definitions, &processes);
+        let (mut without_local, mut with_local) = (Vec::new(), 0);
         for (index, process) in (0..).zip(&processes.all) {
             for &(location, lane) in &process.locations {
                 let local = next_file()?.map(|input| Stream::definitions(input, anchor.definition_chunk));
+                let has_events = definitions.locations[&location].has_events;
+                with_local += usize::from(local.is_some());
+                without_local.extend((has_events && local.is_none()).then_some(location));
                 let local = local.map(|stream| Local::read(stream, builder)).transpose()?.unwrap_or_default();
-                if let Some(input) = next_file()? {
-                    replay.read_location(Stream::events(input, anchor.event_chunk), &local, (index, lane), builder)?;
-                } else if definitions.locations[&location].has_events {
-                    builder.begin_file(&file_of(location, "evt"), Numbering::Whole);
-                    builder.repair(RepairKind::MissingFile, 0);
+                match next_file()? {
+                    Some(input) if !input.head().is_empty() => {
+                        let stream = Stream::events(input, anchor.event_chunk);
+                        replay.read_location(stream, &local, (index, lane), builder)?;
+                    }
+                    _ if !has_events => {}
+                    Some(_) => note_lost(&file_of(location, "evt"), RepairKind::UnreadableFile, builder),
+                    None => note_lost(&file_of(location, "evt"), RepairKind::MissingFile, builder),
                 }
             }
             replay.end_process(builder)?;
         }
+        // Some writers make no local definitions at all.
+        if without_local.len() <= with_local {
+            for location in without_local {
+                note_lost(&file_of(location, "def"), RepairKind::MissingFile, builder);
+            }
+        }
         Ok(())
     })
+}
+
+fn note_lost(file: &str, kind: RepairKind, builder: &mut Builder) {
+    builder.begin_file(file, Numbering::Whole);
+    builder.repair(kind, 0);
 }

@@ -1,5 +1,6 @@
 //! The chunks, records and numbers of OTF2's files.
 
+use super::kinds::{event, framing};
 use crate::import::input::Input;
 use crate::run::builder::{Builder, Line, Numbering};
 use crate::run::{RepairKind, Result};
@@ -155,11 +156,22 @@ impl Stream {
             let at = rest.at;
             let Some(kind) = rest.byte() else { return ChunkEnd::Broken(at) };
             let length = match kind {
-                0 => return ChunkEnd::Marked,
-                2 => return ChunkEnd::OfFile,
+                framing::END_OF_CHUNK => return ChunkEnd::Marked,
+                framing::END_OF_FILE => return ChunkEnd::OfFile,
                 TIMESTAMP if self.holds_events => Some(8),
                 // These are a single number, whose own length serves as that of the record.
-                12 | 13 | 16 | 17 | 20 | 21 | 24 | 28 | 29 | 30 if self.holds_events => {
+                event::ENTER
+                | event::LEAVE
+                | event::ISEND_DONE
+                | event::IRECV_POSTED
+                | event::REQUEST_TEST
+                | event::CANCELLED
+                | event::OMP_FORK
+                | event::OMP_TASK_CREATE
+                | event::OMP_TASK_SWITCH
+                | event::OMP_TASK_COMPLETE
+                    if self.holds_events =>
+                {
                     chunk.get(rest.at).map(|&length| if length == u8::MAX { 1 } else { 1 + u64::from(length) })
                 }
                 _ => rest.byte().and_then(|length| if length == u8::MAX { rest.fixed() } else { Some(length.into()) }),

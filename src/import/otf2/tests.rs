@@ -112,3 +112,12 @@ fn what_is_cut_or_missing_is_named() {
     assert!(error(&files[..2]).contains("t/0.evt: a file of the run is missing"));
     assert!(error(&files[..1]).contains("t.def is not beside"));
 }
+
+#[test]
+fn an_empty_file_of_events_and_a_lone_missing_file_of_definitions_are_named() {
+    let [anchor, mut global, events] = by_hand(&[13, 0, 2]);
+    global.1.pop();
+    global.1.extend([14, 7, 1, 1, 0, 1, 1, 2, 0, 2]);
+    let run = read_files(&[anchor, global, events, ("t/1.evt", vec![]), ("t/1.def", vec![])]).unwrap();
+    assert_eq!(repairs(&run), [(RepairKind::UnreadableFile, 1, "t/1.evt"), (RepairKind::MissingFile, 1, "t/0.def")]);
+}

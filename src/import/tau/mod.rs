@@ -66,7 +66,7 @@ impl Reader {
             return Err(Error::Invalid(format!("it measures {metric} and no time; {advice}")));
         }
         if profile.timers.is_empty() {
-            builder.repair(RepairKind::EmptyFile, 1);
+            builder.repair(RepairKind::UnreadableFile, 1);
         }
         let lane = self.lane(thread, profile.host, builder);
         let metric = if gives_time {

@@ -113,7 +113,7 @@ fn cut_missing_and_empty_files_are_reported() {
         [("profile.0.0.0", &*text), ("profile.0.0.0.bak", &text), ("profile.2.0.0", cut), ("profile.3.0.0", "")];
     let run = read_files(&files).unwrap();
     let expected = [
-        (RepairKind::EmptyFile, 1, "profile.3.0.0"),
+        (RepairKind::UnreadableFile, 1, "profile.3.0.0"),
         (RepairKind::CutShort, 1, "profile.2.0.0, line 5"),
         (RepairKind::MissingFile, 1, "profile.1.0.0"),
     ];

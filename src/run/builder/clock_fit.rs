@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::clock_estimate::ramps;
 use crate::run::{Nanos, TimeRange};
 
 const MOST_SWEEPS: usize = 3000;
@@ -9,18 +10,18 @@ const MOST_SWEEPS: usize = 3000;
 const MOST_STEPS: usize = 60_000_000;
 /// Going further than a message asks ends the search after finitely many steps, and in far fewer.
 const OVERSHOOT: f64 = 1.8;
-/// No real clock gains or loses this share of the time.
-const MOST_DRIFT: f64 = 0.02;
+/// No real clock gains or loses this share of the time. NTP slews by half of it at most.
+pub(super) const MOST_DRIFT: f64 = 0.001;
 
 /// A message between two clocks, each end with its clock and its time on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Crossing {
     pub from: (u32, Nanos),
     pub to: (u32, Nanos),
 }
 
 impl Crossing {
-    fn lead(&self) -> Nanos {
+    pub fn lead(&self) -> Nanos {
         self.from.1.saturating_sub(self.to.1)
     }
 }
@@ -28,6 +29,7 @@ impl Crossing {
 /// What to add to each clock: a constant, and values at evenly spaced times with straight lines between them.
 #[derive(Clone)]
 pub(super) struct Corrections {
+    /// The times of the knots, on clocks to which the constants have been added.
     span: TimeRange,
     constants: Vec<Nanos>,
     knots: usize,
@@ -35,8 +37,26 @@ pub(super) struct Corrections {
 }
 
 impl Corrections {
-    pub fn none(clocks: usize, span: TimeRange) -> Self {
-        Self { span, constants: vec![0; clocks], knots: 0, at_knots: Vec::new() }
+    pub fn none(clocks: usize) -> Self {
+        Self { span: TimeRange::new(0, 0), constants: vec![0; clocks], knots: 0, at_knots: Vec::new() }
+    }
+
+    /// Offsets and steady drift that come near to serving `crossings`, and keep the mean rate of the clocks.
+    pub fn estimate(clocks: usize, crossings: &[Crossing]) -> Self {
+        let ramps = ramps(clocks, crossings);
+        let mut constants = vec![0; clocks];
+        let ends = || crossings.iter().flat_map(|crossing| [crossing.from, crossing.to]);
+        ends().for_each(|(clock, time)| constants[clock as usize] = ramps[clock as usize].at(time));
+        let times = || ends().map(|(clock, time)| time.saturating_add(constants[clock as usize]));
+        let from = times().min().unwrap_or(0);
+        let span = TimeRange::new(from, times().max().unwrap_or(0).min(from.saturating_add(Nanos::MAX)));
+        let at_ends = ramps.iter().zip(&constants).flat_map(|(ramp, &constant)| {
+            [span.from, span.to].map(|time| ramp.at(time.saturating_sub(constant)).saturating_sub(constant) as f64)
+        });
+        let mut at_knots: Vec<_> = at_ends.collect();
+        let mean_gain = at_knots.chunks(2).map(|ends| ends[1] - ends[0]).sum::<f64>() / clocks as f64;
+        at_knots.chunks_mut(2).for_each(|ends| ends[1] -= mean_gain);
+        Self { span, constants, knots: 2, at_knots }
     }
 
     /// The smallest constants that serve all `crossings`, which are sorted, unless the clocks drift.
@@ -71,7 +91,7 @@ impl Corrections {
     pub fn with_knots(&self, knots: usize) -> Self {
         let clocks = 0..self.constants.len() as u32;
         let times = || (0..knots).map(|knot| self.span.at(knot as f64 / (knots - 1) as f64));
-        let at_knots = clocks.flat_map(|clock| times().map(move |time| self.drift((clock, time)))).collect();
+        let at_knots = clocks.flat_map(|clock| times().map(move |time| self.drift_at(clock, time))).collect();
         Self { span: self.span, constants: self.constants.clone(), knots, at_knots }
     }
 
@@ -81,12 +101,14 @@ impl Corrections {
             let mut is_served = true;
             for crossing in crossings {
                 let constant = |clock: u32| self.constants[clock as usize];
-                let lead = crossing.lead().saturating_add(constant(crossing.from.0) - constant(crossing.to.0));
+                let lead =
+                    crossing.lead().saturating_add(constant(crossing.from.0).saturating_sub(constant(crossing.to.0)));
                 // One nanosecond is to spare for rounding.
                 let lead = lead as f64 + self.drift(crossing.from) - self.drift(crossing.to) + 1.0;
                 if lead > 0.0 {
                     is_served = false;
-                    let ends = [(-1.0, self.weights(crossing.from)), (1.0, self.weights(crossing.to))];
+                    let weights = |end: (u32, Nanos)| self.weights(end.0, self.shifted(end));
+                    let ends = [(-1.0, weights(crossing.from)), (1.0, weights(crossing.to))];
                     let norm: f64 = ends.iter().flat_map(|end| end.1).map(|(_, weight)| weight * weight).sum();
                     for (sign, weights) in ends {
                         for (knot, weight) in weights {
@@ -108,32 +130,47 @@ impl Corrections {
         pieces.into_iter().all(|piece| (piece[1] - piece[0]).abs() <= most)
     }
 
-    /// The two knots around a time on a clock, and the share of each.
-    fn weights(&self, (clock, time): (u32, Nanos)) -> [(usize, f64); 2] {
+    fn shifted(&self, (clock, time): (u32, Nanos)) -> Nanos {
+        time.saturating_add(self.constants[clock as usize])
+    }
+
+    /// The two knots nearest to a [shifted](Self::shifted) time, and the share of each.
+    fn weights(&self, clock: u32, time: Nanos) -> [(usize, f64); 2] {
         let share = time.saturating_sub(self.span.from) as f64 / self.span.length().max(1) as f64;
-        let along = share.clamp(0.0, 1.0) * (self.knots - 1) as f64;
+        let along = share * (self.knots - 1) as f64;
         let piece = (along as usize).min(self.knots - 2);
         let (knot, later) = (clock as usize * self.knots + piece, along - piece as f64);
         [(knot, 1.0 - later), (knot + 1, later)]
     }
 
     fn drift(&self, end: (u32, Nanos)) -> f64 {
+        self.drift_at(end.0, self.shifted(end))
+    }
+
+    fn drift_at(&self, clock: u32, time: Nanos) -> f64 {
         if self.knots == 0 {
             return 0.0;
         }
-        let [(before, _), (after, later)] = self.weights(end);
+        let [(before, _), (after, later)] = self.weights(clock, time);
         self.at_knots[before] + (self.at_knots[after] - self.at_knots[before]) * later
     }
 
     /// A time on a clock, corrected.
-    pub fn apply(&self, (clock, time): (u32, Nanos)) -> Nanos {
-        time.saturating_add(self.constants[clock as usize]).saturating_add(self.drift((clock, time)).round() as Nanos)
+    pub fn apply(&self, end: (u32, Nanos)) -> Nanos {
+        self.shifted(end).saturating_add(self.drift(end).round() as Nanos)
+    }
+
+    /// By how much `crossing` is early once it is corrected.
+    pub fn lead(&self, crossing: &Crossing) -> Nanos {
+        self.apply(crossing.from).saturating_sub(self.apply(crossing.to))
     }
 
     /// The most by which two clocks are moved against each other, at the start and at the end of the run.
     pub fn spreads(&self) -> [Nanos; 2] {
         [self.span.from, self.span.to].map(|time| {
-            let moved = || (0..self.constants.len() as u32).map(|clock| self.apply((clock, time)));
+            let move_of =
+                |(clock, constant): (u32, &Nanos)| constant.saturating_add(self.drift_at(clock, time) as Nanos);
+            let moved = || (0..).zip(&self.constants).map(move_of);
             moved().max().unwrap_or(0).saturating_sub(moved().min().unwrap_or(0))
         })
     }

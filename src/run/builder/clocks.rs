@@ -2,48 +2,54 @@
 
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::clock_estimate::outliers;
 use super::clock_fit::{Corrections, Crossing};
-use super::{Builder, Line, Names};
+use super::clock_survey::{Survey, Surveyor};
+use super::{Builder, Names};
 use crate::run::time::rounded;
-use crate::run::{Direction, Nanos, Progress, RepairKind, Result, TimeRange};
+use crate::run::{Nanos, Progress, RepairKind, Result};
 
-/// Of the messages from one clock to another, only the tightest in each of so many stretches of time is fitted.
-const STRETCHES: f64 = 32.0;
 /// How often the messages that a fit leaves early are added to it.
 const ROUNDS: usize = 6;
+/// An outlier hides others in its stretch of time, so they are looked for this often.
+const OUTLIER_ROUNDS: usize = 3;
 
-/// How the messages fare under some corrections.
-struct Survey {
-    early: u64,
-    /// The early messages whose ends are on two clocks.
-    curable: u64,
-    first_early: Line,
-    tightest: Vec<Crossing>,
-}
+/// Corrections, and what they leave.
+type Fit = (Corrections, Survey);
 
 impl Builder {
     pub(super) fn correct_clocks(&mut self, progress: &Progress) -> Result<()> {
         self.add_time_bases()?;
-        if !self.has_early_messages || self.last.checked_sub(self.first).is_none_or(|length| length < 0) {
+        let is_suspect = self.has_early_messages || self.operations.has_early_exit(&self.regions);
+        if !is_suspect || self.last.checked_sub(self.first).is_none_or(|length| length < 0) {
             return Ok(());
         }
+        self.defer_arrivals()?;
         let (clock_of, clocks) = self.clock_of_lanes();
-        let none = Corrections::none(clocks, TimeRange::new(self.first, self.last));
-        let survey = |corrections: &Corrections| self.survey(&clock_of, corrections, progress);
-        let mut found = survey(&none)?;
-        if let Some((corrections, left)) = fit(none, &found, survey)? {
+        let mut surveyor = Surveyor {
+            builder: self,
+            clock_of: &clock_of,
+            progress,
+            doubted_lanes: self.matcher.doubted_lanes(),
+            synchronises: self.operations.synchronising(&self.regions),
+            outliers: HashSet::default(),
+        };
+        let mut found = surveyor.survey(&Corrections::none(clocks))?;
+        if let Some((corrections, left)) = fit(clocks, &found, &mut surveyor)? {
             let detail = match corrections.spreads() {
                 [start, end] if start == end => format!("by up to {}", rounded(start)),
                 [start, end] => format!("by up to {} at the start and {} at the end", rounded(start), rounded(end)),
             };
-            self.repairs.add(RepairKind::ClocksCorrected, found.curable, found.first_early, Some(detail));
+            // Collective calls have no places, so then the last file is named.
+            let place = found.first_early.unwrap_or_else(|| self.places.number(1));
+            self.repairs.add(RepairKind::ClocksCorrected, found.curable, place, Some(detail));
             self.move_times(|lane, time| corrections.apply((clock_of[lane as usize], time)))?;
             found = left;
         }
-        if found.early > 0 {
-            self.repairs.add(RepairKind::ReceiveBeforeSend, found.early, found.first_early, None);
+        if let Some(place) = found.first_early {
+            self.repairs.add(RepairKind::ReceiveBeforeSend, found.early_messages, place, None);
         }
         Ok(())
     }
@@ -70,34 +76,6 @@ impl Builder {
             None => clocks.index_of(&self.process_of(lane).to_string()),
         };
         ((0..self.lanes.len() as u32).map(clock).collect(), clocks.0.len())
-    }
-
-    fn survey(&self, clock_of: &[u32], corrections: &Corrections, progress: &Progress) -> Result<Survey> {
-        let (mut early, mut curable, mut first_early) = (0, 0, Line::MAX);
-        let mut tightest: HashMap<_, (Nanos, Crossing)> = HashMap::default();
-        let stretch_length = (self.last as f64 - self.first as f64 + 1.0) / STRETCHES;
-        for (lane, &clock) in (0..).zip(clock_of) {
-            progress.report("Clocks", lane.into(), clock_of.len() as u64)?;
-            let sent = self.messages[Direction::Sent as usize].peek(lane)?;
-            for message in sent.iter().filter(|message| !message.is_other_link(lane, self)) {
-                let (from, to) = ((clock, message.time), (clock_of[message.peer_lane() as usize], message.peer_time));
-                let lead = corrections.apply(from).saturating_sub(corrections.apply(to));
-                if lead > 0 {
-                    early += 1;
-                    curable += u64::from(from.0 != to.0);
-                    first_early = first_early.min(message.line());
-                }
-                if from.0 != to.0 {
-                    let stretch = (from.1.saturating_sub(self.first) as f64 / stretch_length) as u8;
-                    let candidate = (lead, Crossing { from, to });
-                    let kept = tightest.entry((from.0, to.0, stretch)).or_insert(candidate);
-                    *kept = candidate.max(*kept);
-                }
-            }
-        }
-        let mut tightest: Vec<_> = tightest.into_values().map(|(_, crossing)| crossing).collect();
-        tightest.sort_unstable();
-        Ok(Survey { early, curable, first_early, tightest })
     }
 
     /// Replaces each time by what `moved` makes of it and its lane. Times that no lane has are forgotten.
@@ -136,36 +114,84 @@ impl Builder {
     }
 }
 
-/// The simplest corrections that cure all early messages: constants, then steady drift, then drift that changes.
-/// Failing that, the best of them if it cures most.
-fn fit(
-    none: Corrections,
-    found: &Survey,
-    survey: impl Fn(&Corrections) -> Result<Survey>,
-) -> Result<Option<(Corrections, Survey)>> {
-    if found.curable == 0 {
+/// The simplest corrections that cure all that is early: constants, then constants without the outliers, then drift.
+fn fit(clocks: usize, found: &Survey, surveyor: &mut Surveyor<'_>) -> Result<Option<Fit>> {
+    if !found.has_support {
         return Ok(None);
     }
-    if let Some(constants) = none.clone().with_constants(&found.tightest) {
-        let left = survey(&constants)?;
-        return Ok(Some((constants, left)));
+    let mut crossings = found.tightest.clone();
+    for _ in 0..OUTLIER_ROUNDS {
+        if let Some(fit) = fit_constants(clocks, crossings.clone(), surveyor)? {
+            return Ok(Some(fit));
+        }
+        let outliers = outliers(&crossings);
+        if outliers.is_empty() {
+            break;
+        }
+        surveyor.outliers.extend(outliers);
+        let rest = surveyor.survey(&Corrections::none(clocks))?;
+        if !rest.has_support {
+            return Ok(None);
+        }
+        crossings = rest.tightest;
     }
-    let (mut corrections, mut crossings) = (none, found.tightest.clone());
-    let mut best: Option<(Corrections, Survey)> = None;
+    let to_beat = found.curable.div_ceil(2);
+    let best = fit_drift(Corrections::estimate(clocks, &crossings), crossings, to_beat, surveyor)?;
+    let Some((corrections, left)) = best else { return Ok(None) };
+    if left.early_messages == 0 || surveyor.outliers.is_empty() {
+        return Ok(Some((corrections, left)));
+    }
+    // What seemed to be outliers may be only the fastest messages.
+    let (mut closer, mut crossings) = (corrections.clone(), left.tightest.clone());
+    merge(&mut crossings, &surveyor.outliers.drain().collect::<Vec<_>>());
+    closer.relax(&crossings);
+    let then = surveyor.survey(&closer)?;
+    let is_closer = then.early_messages < left.early_messages && closer.is_plausible();
+    Ok(Some(if is_closer { (closer, then) } else { (corrections, left) }))
+}
+
+fn merge(crossings: &mut Vec<Crossing>, more: &[Crossing]) {
+    crossings.extend(more);
+    crossings.sort_unstable();
+    crossings.dedup();
+}
+
+fn fit_constants(clocks: usize, mut crossings: Vec<Crossing>, surveyor: &Surveyor<'_>) -> Result<Option<Fit>> {
+    for _ in 0..ROUNDS {
+        let Some(constants) = Corrections::none(clocks).with_constants(&crossings) else { break };
+        let left = surveyor.survey(&constants)?;
+        if left.curable == 0 {
+            return Ok(Some((constants, left)));
+        }
+        merge(&mut crossings, &left.tightest);
+    }
+    Ok(None)
+}
+
+/// Steady drift, then drift that changes. Failing both, the best that leaves less than `to_beat` early.
+fn fit_drift(
+    mut corrections: Corrections,
+    mut crossings: Vec<Crossing>,
+    mut to_beat: u64,
+    surveyor: &Surveyor<'_>,
+) -> Result<Option<Fit>> {
+    let mut best = None;
+    let mut consider = |corrections: &Corrections, crossings: &mut Vec<Crossing>| -> Result<bool> {
+        let left = surveyor.survey(corrections)?;
+        merge(crossings, &left.tightest);
+        if left.curable < to_beat && corrections.is_plausible() {
+            to_beat = left.curable;
+            best = Some((corrections.clone(), left));
+        }
+        Ok(to_beat == 0)
+    };
+    let mut is_cured = consider(&corrections, &mut crossings)?;
     for knots in [2, 17] {
         corrections = corrections.with_knots(knots);
         for _ in 0..ROUNDS {
-            corrections.relax(&crossings);
-            let mut left = survey(&corrections)?;
-            crossings.append(&mut left.tightest);
-            crossings.sort_unstable();
-            crossings.dedup();
-            let to_beat = best.as_ref().map_or(found.curable.div_ceil(2), |best| best.1.curable);
-            if left.curable < to_beat && corrections.is_plausible() {
-                best = Some((corrections.clone(), left));
-            }
-            if best.as_ref().is_some_and(|best| best.1.curable == 0) {
-                return Ok(best);
+            if !is_cured {
+                corrections.relax(&crossings);
+                is_cured = consider(&corrections, &mut crossings)?;
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What a reader says about the things that ran: lanes, their tracks, and the job that they are part of.
 
-use super::Builder;
+use super::{Arrivals, Builder};
 use crate::run::{Band, GridShape, Kind, Nanos};
 
 /// Something in the trace that can carry spans, counters or events.
@@ -39,6 +39,8 @@ pub struct Lane {
     pub last_peer: Option<LaneId>,
     /// What to add to all its times, for a file that states its time base after its events.
     pub time_base: Nanos,
+    /// What the times of the messages that it receives may stand for.
+    pub arrivals: Arrivals,
 }
 
 pub(super) struct Track {

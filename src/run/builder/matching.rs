@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{LaneId, Line};
 use crate::run::{Direction, Nanos};
+
+/// Bounds the memory for a trace in which each message has a key of its own.
+const MOST_EARLY_KEYS: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) struct Half {
@@ -17,6 +20,8 @@ pub(super) struct Half {
     pub lane: LaneId,
     pub direction: Direction,
     pub is_sized: bool,
+    /// What has been mixed into its key to tell it from ends of other names.
+    pub name: u16,
 }
 
 /// Ends that wait for a partner.
@@ -25,6 +30,8 @@ pub(super) struct Matcher {
     oldest: HashMap<u64, Half>,
     /// No queue is empty. Most producers never reuse a key while it waits, and then there is none.
     later: HashMap<u64, VecDeque<Half>>,
+    /// The keys under which a message was early, each with its sender and its receiver.
+    early: HashMap<u64, (u32, u32)>,
 }
 
 impl Matcher {
@@ -51,6 +58,27 @@ impl Matcher {
     /// The direction of the ends that wait with `key`.
     pub fn waiting(&self, key: u64) -> Option<Direction> {
         self.oldest.get(&key).map(|half| half.direction)
+    }
+
+    #[cold]
+    pub fn note_early(&mut self, key: u64, from: LaneId, to: LaneId) {
+        if self.early.len() < MOST_EARLY_KEYS {
+            self.early.insert(key, (from.0, to.0));
+        }
+    }
+
+    /// Senders and receivers between which a send was lost, so that receives were paired with later sends.
+    pub fn doubted_lanes(&self) -> HashSet<(u32, u32)> {
+        let lacks_a_send = |key: u64| self.waiting(key) == Some(Direction::Received);
+        self.early.iter().filter(|(key, _)| lacks_a_send(**key)).map(|(_, &lanes)| lanes).collect()
+    }
+
+    /// Removes all ends that wait, in the order of their places, each with its key.
+    pub fn take_unmatched(&mut self) -> Vec<(u64, Half)> {
+        let later = self.later.drain().flat_map(|(key, queue)| queue.into_iter().map(move |half| (key, half)));
+        let mut all: Vec<_> = self.oldest.drain().chain(later).collect();
+        all.sort_by_key(|(_, half)| half.line);
+        all
     }
 
     pub fn unmatched(&self) -> impl Iterator<Item = &Half> {

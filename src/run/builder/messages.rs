@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::matching::Half;
+use super::regions::Region;
 use super::rows::RawMessage;
 use super::{Builder, LaneId, Line, RegionId, Whereabouts};
 use crate::run::{Collective, Communicator, Direction, Nanos, Operation, TimeRange};
@@ -37,6 +38,40 @@ pub(super) struct Operations {
     indexes: HashMap<(u32, u64), u32>,
     /// By communicator and process.
     calls_made: HashMap<(u32, u32), u64>,
+    /// One for each in `list`.
+    overlaps: Vec<Overlap>,
+}
+
+/// When all callers of an operation are in it.
+struct Overlap {
+    last_entry: Nanos,
+    first_exit: Nanos,
+    region: RegionId,
+    /// Whether the trace says which calls belong together.
+    is_numbered: bool,
+}
+
+impl Operations {
+    /// Whether a rank leaves some operation before another enters it.
+    pub fn has_early_exit(&self, regions: &[Region]) -> bool {
+        let mut early = self.overlaps.iter().filter(|overlap| overlap.first_exit < overlap.last_entry);
+        early.any(|overlap| regions[overlap.region.0 as usize].synchronises)
+    }
+
+    /// For each operation, whether its calls surely overlap in time. Calls that are matched by counting them
+    /// may not, unless all ranks made as many.
+    pub fn synchronising(&self, regions: &[Region]) -> Vec<bool> {
+        let mut counts = vec![(u64::MAX, 0); self.communicators.len()];
+        for (&(communicator, _), &made) in &self.calls_made {
+            let (least, most) = &mut counts[communicator as usize];
+            (*least, *most) = (made.min(*least), made.max(*most));
+        }
+        let synchronises = |(operation, overlap): (&Operation, &Overlap)| {
+            let (least, most) = counts[operation.communicator as usize];
+            regions[overlap.region.0 as usize].synchronises && (overlap.is_numbered || least == most)
+        };
+        self.list.iter().zip(&self.overlaps).map(synchronises).collect()
+    }
 }
 
 impl Builder {
@@ -67,13 +102,42 @@ impl Builder {
         bytes: Option<u64>,
         place: impl Whereabouts,
     ) {
+        self.named_message_end(direction, (key, 0), (lane, time), bytes, place);
+    }
+
+    /// As [`Builder::message_end`], but it pairs only with an end of the same `name`, until [`Builder::ignore_names`].
+    #[inline(always)]
+    pub fn named_message_end(
+        &mut self,
+        direction: Direction,
+        (key, name): (u64, u16),
+        (lane, time): (LaneId, Nanos),
+        bytes: Option<u64>,
+        place: impl Whereabouts,
+    ) {
         self.see(time);
         let line = place.in_run(self).0;
-        let half = Half { time, bytes: bytes.unwrap_or(0), line, lane, direction, is_sized: bytes.is_some() };
+        let half = Half { time, bytes: bytes.unwrap_or(0), line, lane, direction, is_sized: bytes.is_some(), name };
+        self.offer(key ^ u64::from(name), half);
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, key: u64, half: Half) {
         if let Some(other) = self.matcher.offer(key, half) {
-            let (send, receive) = if direction == Direction::Sent { (half, other) } else { (other, half) };
+            let (send, receive) = if half.direction == Direction::Sent { (half, other) } else { (other, half) };
+            if receive.time < send.time {
+                self.matcher.note_early(key, send.lane, receive.lane);
+            }
             let size = |half: Half| half.is_sized.then_some(half.bytes);
-            self.add_message((send.lane, send.time), (receive.lane, receive.time), size(send).or(size(receive)), line);
+            let bytes = size(send).or(size(receive));
+            self.add_message((send.lane, send.time), (receive.lane, receive.time), bytes, half.line);
+        }
+    }
+
+    /// Pairs the ends that found no partner of their own name by their keys alone.
+    pub fn ignore_names(&mut self) {
+        for (key, half) in self.matcher.take_unmatched() {
+            self.offer(key ^ u64::from(half.name), Half { name: 0, ..half });
         }
     }
 
@@ -103,15 +167,19 @@ impl Builder {
         self.see(call.time.from);
         self.see(call.time.to);
         let (communicator, process) = (call.communicator.0, self.process_of(lane.0));
-        let Operations { list, indexes, calls_made, .. } = &mut self.operations;
+        let Operations { list, indexes, calls_made, overlaps, .. } = &mut self.operations;
         let made = calls_made.entry((communicator, process)).or_default();
         *made += 1;
+        let (enter, exit) = (call.time.from, call.time.to);
         let operation = *indexes.entry((communicator, call.sequence.unwrap_or(*made))).or_insert_with(|| {
             list.push(Operation::on(communicator));
+            let is_numbered = call.sequence.is_some();
+            overlaps.push(Overlap { last_entry: enter, first_exit: exit, region: call.region, is_numbered });
             list.len() as u32 - 1
         });
         list[operation as usize].add_call(call.root, call.bytes);
-        let (enter, exit) = (call.time.from, call.time.to);
+        let overlap = &mut overlaps[operation as usize];
+        (overlap.last_entry, overlap.first_exit) = (enter.max(overlap.last_entry), exit.min(overlap.first_exit));
         self.collectives.push(lane.0, Collective { enter, exit, region: call.region.0, operation });
     }
 }

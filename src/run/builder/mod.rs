@@ -3,10 +3,13 @@
 //! Calls may come in any order of time, on any clock: [`Builder::finish`] sorts each track, keeping
 //! the order of calls with equal times, and moves the first event to 0.
 
+mod arrivals;
 mod bands;
 mod call_tree;
 mod calls;
+mod clock_estimate;
 mod clock_fit;
+mod clock_survey;
 mod clocks;
 mod counters;
 mod finish;
@@ -34,6 +37,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+pub use self::arrivals::Arrivals;
 use self::call_tree::CallTree;
 pub use self::counters::{Counting, SeriesId};
 use self::counters::{RawSeries, Reading};

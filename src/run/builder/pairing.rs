@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Line;
+use super::nesting::nest;
 use super::repair_log::RepairLog;
 use super::spans::SEARCHED_DEPTH;
 use crate::run::{Nanos, RepairKind};
@@ -95,9 +96,13 @@ impl Paired {
         (origin, duration): (Nanos, Nanos),
         repairs: &mut RepairLog,
     ) -> Self {
-        sort(&mut events, repairs);
+        let as_written = (!is_in_order(&events, repairs)).then(|| {
+            let paired = Self::as_written(&events, origin);
+            events.sort_by_key(|event| event.time);
+            paired
+        });
         let mut stack = Stack { events: &events, repairs, open: Vec::new(), passed: Vec::new(), is_balanced: None };
-        let mut paired = stack.replay(origin, duration);
+        let mut paired = as_written.flatten().unwrap_or_else(|| stack.replay(origin, duration));
         paired.is_nested &= whole.is_empty();
         paired.visits.extend(whole.iter().map(|span| {
             let start = span.start - origin;
@@ -108,17 +113,38 @@ impl Paired {
         }));
         paired
     }
+
+    /// The pairs that the file's own order makes, if they nest. Sorting would swap those that begin together
+    /// when a tracer writes each pair as its scope ends.
+    #[cold]
+    fn as_written(events: &[StateEvent], origin: Nanos) -> Option<Self> {
+        let (mut visits, mut open) = (Vec::<Visit>::new(), Vec::new());
+        for event in events {
+            let time = event.time - origin;
+            match event.change() {
+                Change::Enter(region) => {
+                    open.push(visits.len());
+                    visits.push(Visit { start: time, end: time, region, depth: 0 });
+                }
+                Change::Leave(named) => {
+                    let visit = &mut visits[open.pop()?];
+                    if time < visit.start || named.is_some_and(|region| region != visit.region) {
+                        return None;
+                    }
+                    visit.end = time;
+                }
+                Change::Replace(_) | Change::Clear => return None,
+            }
+        }
+        let ended = visits.iter().map(|visit| visit.end).max().filter(|_| open.is_empty())?;
+        let [visits] = nest(visits).try_into().ok()?;
+        Some(Self { visits, is_nested: true, ended, endless: Vec::new() })
+    }
 }
 
-fn sort(events: &mut [StateEvent], repairs: &mut RepairLog) {
-    let mut sorted = true;
-    for pair in events.windows(2).filter(|pair| pair[1].time < pair[0].time) {
-        repairs.note(RepairKind::OutOfOrder, pair[1].line());
-        sorted = false;
-    }
-    if !sorted {
-        events.sort_by_key(|event| event.time);
-    }
+fn is_in_order(events: &[StateEvent], repairs: &mut RepairLog) -> bool {
+    let late = events.windows(2).filter(|pair| pair[1].time < pair[0].time);
+    late.inspect(|pair| repairs.note(RepairKind::OutOfOrder, pair[1].line())).count() == 0
 }
 
 struct Stack<'a> {

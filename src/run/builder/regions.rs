@@ -44,12 +44,23 @@ impl Purpose {
     }
 }
 
+/// Where counts differ from rank to rank, or only neighbours talk, a rank may have nothing to wait for.
+fn synchronises(name: &str) -> bool {
+    let name = name.to_lowercase().replace('_', "");
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    has(&["barrier", "allreduce", "allgather", "alltoall", "reducescatter"])
+        && !has(&["neighbor", "allgatherv", "alltoallv", "alltoallw"])
+}
+
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts about a name")]
 pub(super) struct Region {
     pub purpose: Purpose,
     /// How one waits in it, if it is a collective operation.
     pub wait_state: WaitState,
     pub band: Option<Band>,
     pub is_collective: bool,
+    /// Whether it is an operation that no rank can leave before all have entered.
+    pub synchronises: bool,
     pub communicates: bool,
     /// Whether its name says that it is computation, as in a trace that marks all of it.
     pub names_work: bool,
@@ -74,6 +85,7 @@ impl Builder {
                 wait_state,
                 band,
                 is_collective: is_collective(name),
+                synchronises: wait_state != WaitState::ThreadBarrier && synchronises(name),
                 communicates,
                 names_work,
             });

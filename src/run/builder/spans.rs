@@ -72,9 +72,14 @@ impl Builder {
         self.whole_spans.push(track.0, WholeSpan::new(start, end, region.0));
     }
 
-    /// Begins a span on `track` or, with none, ends one of the same `key` that may have begun on any lane.
-    pub fn keyed_end(&mut self, key: u64, begins: Option<TrackId>, time: Nanos, region: RegionId, line: Line) {
-        self.keyed_ends.push(KeyedEnd { key, time, begins, region, line: self.places.number(line) });
+    /// Begins a span that [`Builder::leave_keyed`] ends.
+    pub fn enter_keyed(&mut self, key: u64, track: TrackId, time: Nanos, region: RegionId, line: Line) {
+        self.keyed_ends.push(KeyedEnd { key, time, begins: Some(track), region, line: self.places.number(line) });
+    }
+
+    /// Ends a span of the same `key`, which may have begun on any lane.
+    pub fn leave_keyed(&mut self, key: u64, time: Nanos, region: RegionId, line: Line) {
+        self.keyed_ends.push(KeyedEnd { key, time, begins: None, region, line: self.places.number(line) });
     }
 
     /// Turns keyed ends into whole spans. Those of one key form a stack.

@@ -1,6 +1,7 @@
 //! Clocks that disagree.
 
 use super::*;
+use crate::run::builder::CollectiveCall;
 
 const MS: Nanos = 1_000_000;
 const LATENCY: Nanos = 5000;
@@ -70,4 +71,70 @@ fn messages_that_no_clock_explains_are_kept_as_they_are() {
     b.message((z, 100), (a, 40), None, 4);
     let run = finish(b);
     assert_eq!((repairs(&run), run.catalog().duration), (vec![(RepairKind::ReceiveBeforeSend, 2, "line 3")], 60));
+}
+
+#[test]
+fn a_large_offset_with_drift_keeps_the_length_of_the_run() {
+    for offset in [3000 * MS, 3_600_000 * MS] {
+        let run = ring(16, |host, time| Nanos::from(host == 3) * offset + (host as Nanos % 3 - 1) * time / 50_000);
+        assert_cured(&run, 4 * LATENCY);
+        assert!((run.catalog().duration - 10_000 * MS).abs() < MS / 10, "{}", run.catalog().duration);
+    }
+}
+
+/// The kinds of repair and the length in ms of a run of two lanes. The second one's clock is ahead by `offset`.
+fn pair(offset: Nanos, step: impl Fn(&mut Builder, [LaneId; 2], Nanos)) -> (Vec<RepairKind>, Nanos) {
+    let mut b = builder();
+    let lanes = [0, offset].map(|start| {
+        let (lane, track) = lane(&mut b, "rank");
+        span(&mut b, track, "work", start, start + 100 * MS);
+        lane
+    });
+    (1..20).for_each(|index| step(&mut b, lanes, index * 5 * MS));
+    let run = finish(b);
+    let mut kinds: Vec<_> = repairs(&run).iter().map(|repair| repair.0).collect();
+    kinds.sort_unstable();
+    (kinds, run.catalog().duration / MS)
+}
+
+#[test]
+fn one_wrong_message_neither_causes_nor_blocks_a_correction() {
+    let transit = |time| if time == 50 * MS { -4 * MS } else { LATENCY };
+    let one_way = pair(0, |b, [a, z], time| b.message((a, time), (z, time + transit(time)), None, 1));
+    assert_eq!(one_way, (vec![RepairKind::ReceiveBeforeSend], 100));
+    let both_ways = pair(900 * MS, |b, [a, z], time| {
+        b.message((a, time), (z, 900 * MS + time + transit(time)), None, 1);
+        b.message((z, 900 * MS + time), (a, time + LATENCY), None, 1);
+    });
+    assert_eq!(both_ways, (vec![RepairKind::ReceiveBeforeSend, RepairKind::ClocksCorrected], 100));
+}
+
+#[test]
+fn a_lost_send_is_not_blamed_on_the_clocks() {
+    let found = pair(0, |b, [a, z], time| {
+        if time != 10 * MS {
+            b.message_end(Direction::Sent, 7, (a, time), None, 1);
+        }
+        b.message_end(Direction::Received, 7, (z, time + LATENCY), None, 1);
+    });
+    assert_eq!(found, (vec![RepairKind::ReceiveWithoutSend, RepairKind::ReceiveBeforeSend], 100));
+}
+
+#[test]
+fn operations_that_all_must_enter_show_an_offset() {
+    let run_of = |name: &str| {
+        let mut b = builder();
+        let (communicator, region) = (b.add_communicator("world", vec![]), b.region(name));
+        for start in [0, 900 * MS, 0] {
+            let (lane, track) = lane(&mut b, "rank");
+            span(&mut b, track, "work", start, start + 100 * MS);
+            for enter in (1..10).map(|step| start + step * 10 * MS) {
+                let time = crate::run::TimeRange::new(enter, enter + LATENCY);
+                b.collective(lane, CollectiveCall { communicator, time, region, root: None, bytes: 0, sequence: None });
+            }
+        }
+        finish(b).catalog().duration / MS
+    };
+    let names = ["MPI_Barrier", "ncclKernel_AllReduce", "MPI_Bcast", "ncclKernel_Broadcast", "MPI_Scan"];
+    assert_eq!(names.map(run_of), [100, 100, 1000, 1000, 1000]);
 }
