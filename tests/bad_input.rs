@@ -7,7 +7,6 @@ use tracescape::analysis::Summary;
 use tracescape::prepare::{self, Options};
 use tracescape::run::{Progress, TimeRange};
 use tracescape::scene::{Scene, Source};
-use tracescape::views::Inputs;
 
 use crate::support::{SAMPLE, Sandbox, TINY, eventually};
 
@@ -110,7 +109,7 @@ fn use_fully(bytes: &[u8]) -> anyhow::Result<Summary> {
     let sandbox = Sandbox::new();
     let mut scene = Scene::of(Source::Trace { path: sandbox.write("t", bytes).path("t"), options: Options::default() });
     let subject = scene.load(&Progress::default())?;
-    let inputs = Inputs { subject: &subject, moment: scene.clock.moment(&subject.run), selection: &scene.selection };
+    let inputs = scene.inputs(&subject);
     for exhibit in &scene.exhibits {
         assert!(exhibit.view.draw(&inputs)?.solids().all(|mark| mark.centre.is_finite() && mark.reach.is_finite()));
     }

@@ -6,12 +6,12 @@ use std::fmt::Write;
 use glam::{Vec2, Vec3};
 use tracescape::run::Band;
 use tracescape::scene::{Lens, Scene, Viewport, lettering};
-use tracescape::views::{Drawing, Forest, Inputs, LabelStyle, Shape, Subject, View, palette};
+use tracescape::views::{Drawing, Forest, LabelStyle, Shape, Subject, View, palette};
 
 use crate::support::{SAMPLE, Sandbox, TINY, open, stencil};
 
 fn draw(view: &View, scene: &Scene, subject: &Subject) -> Drawing {
-    view.draw(&Inputs { subject, moment: scene.clock.moment(&subject.run), selection: &scene.selection }).unwrap()
+    view.draw(&scene.inputs(subject)).unwrap()
 }
 
 fn processors_in(drawing: &Drawing, colour: palette::Colour) -> BTreeSet<u32> {

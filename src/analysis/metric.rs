@@ -3,13 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use rayon::prelude::*;
-
 use crate::run::text::{percent, prefixed, serde_as_text, shortened, significant};
-use crate::run::{Band, BandTimes, Direction, Error, Result, Run, TimeRange};
-
-/// Below this many processors, handing work to another thread costs more than it saves.
-const LEAST_PER_THREAD: usize = 2048;
+use crate::run::{Band, Direction, GridShape, Result, Run};
 
 /// What a metric's numbers count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +46,19 @@ pub enum Metric {
     Measure(String),
     /// The number of the processor's rank.
     Rank,
+    /// Its coordinate along the axis of the grid with this index.
+    Place(usize),
 }
 
 impl Metric {
     fn built_in() -> impl Iterator<Item = Self> {
         let both = [Direction::Sent, Direction::Received];
         let bands = [Self::Work].into_iter().chain(Band::ALL.map(Self::Band));
-        bands.chain(both.map(Self::Messages)).chain(both.map(Self::Bytes)).chain([Self::Rank])
+        bands
+            .chain(both.map(Self::Messages))
+            .chain(both.map(Self::Bytes))
+            .chain([Self::Rank])
+            .chain((0..GridShape::AXIS_NAMES.len()).map(Self::Place))
     }
 
     /// The metrics that `run` has data for.
@@ -68,6 +69,10 @@ impl Metric {
             Self::Band(band) => !run.is_counters_only() && run.processors().iter().any(|p| p.totals[*band] > 0),
             Self::Messages(_) => catalog.messages.count > 0,
             Self::Bytes(_) => catalog.has_message_sizes,
+            Self::Place(axis) => {
+                let sizes = run.grid().sizes();
+                catalog.grid.is_meaningful() && sizes.len() > 1 && sizes.get(*axis).is_some_and(|&size| size > 1)
+            }
             Self::Counter(_) | Self::Measure(_) | Self::Rank => true,
         };
         let mut on_processors = vec![false; catalog.counters.len()];
@@ -89,7 +94,7 @@ impl Metric {
         match self {
             Self::Work | Self::Band(_) => Unit::Share,
             Self::Bytes(_) => Unit::Bytes,
-            Self::Messages(_) | Self::Counter(_) | Self::Measure(_) | Self::Rank => Unit::Plain,
+            Self::Messages(_) | Self::Counter(_) | Self::Measure(_) | Self::Rank | Self::Place(_) => Unit::Plain,
         }
     }
 
@@ -113,6 +118,7 @@ impl fmt::Display for Metric {
             Self::Counter(name) => write!(f, "counter:{name}"),
             Self::Measure(name) => write!(f, "measure:{name}"),
             Self::Rank => f.write_str("rank"),
+            Self::Place(axis) => write!(f, "grid-{}", GridShape::AXIS_NAMES[*axis]),
         }
     }
 }
@@ -132,69 +138,3 @@ impl FromStr for Metric {
 }
 
 serde_as_text!(Metric);
-
-/// Every processor of a run over one window.
-pub struct Sample<'a> {
-    /// The run.
-    pub run: &'a Run,
-    /// The window.
-    pub window: TimeRange,
-    /// How each processor spent it.
-    pub bands: Vec<BandTimes>,
-}
-
-fn per_processor<T: Send>(run: &Run, query: impl Fn(u32) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
-    run.processor_ids().into_par_iter().with_min_len(LEAST_PER_THREAD).map(query).collect()
-}
-
-impl<'a> Sample<'a> {
-    /// Measures `window`. The cost does not depend on the number of events.
-    pub fn take(run: &'a Run, window: TimeRange) -> Result<Self> {
-        let bands = per_processor(run, |processor| run.band_times(processor, window))?;
-        Ok(Self { run, window, bands })
-    }
-
-    /// The value of `metric` on each processor.
-    pub fn values(&self, metric: &Metric) -> Result<Vec<f64>> {
-        let Self { run, window, .. } = *self;
-        let shares = |part: &dyn Fn(&BandTimes) -> i64| {
-            Ok(self.bands.iter().map(|times| part(times) as f64 / times.total().max(1) as f64).collect())
-        };
-        match metric {
-            Metric::Work => shares(&BandTimes::work),
-            Metric::Band(band) => shares(&|times| times[*band]),
-            Metric::Messages(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.count as f64)),
-            Metric::Bytes(way) => per_processor(run, |p| Ok(run.traffic(p, *way, window)?.bytes as f64)),
-            Metric::Counter(name) => self.counter_means(name),
-            Metric::Measure(name) => self.measure_sums(name),
-            Metric::Rank => Ok(run.processors().iter().map(|processor| processor.rank.into()).collect()),
-        }
-    }
-
-    fn measure_sums(&self, name: &str) -> Result<Vec<f64>> {
-        let measure = self.run.catalog().measures.iter().position(|known| known.name == name);
-        let measure = measure.ok_or_else(|| Error::Invalid(format!("the run has no measure {name:?}")))?;
-        per_processor(self.run, |processor| {
-            let own = self.run.measures(processor)?.filter(|entry| entry.measure as usize == measure);
-            Ok(drawable(own.fold(0.0, |sum, entry| sum + entry.value)))
-        })
-    }
-
-    fn counter_means(&self, name: &str) -> Result<Vec<f64>> {
-        let catalog = self.run.catalog();
-        let counter = catalog.counters.iter().position(|known| known == name);
-        let counter = counter.ok_or_else(|| Error::Invalid(format!("the run has no counter {name:?}")))?;
-        let mut means = vec![0.0; self.bands.len()];
-        for (index, series) in (0..).zip(&catalog.series).filter(|(_, series)| series.counter as usize == counter) {
-            if let Some(processor) = series.processor {
-                means[processor as usize] += self.run.counter_mean(index, self.window)?;
-            }
-        }
-        Ok(means.into_iter().map(drawable).collect())
-    }
-}
-
-/// Sums of values near the largest float have no place on any scale.
-fn drawable(sum: f64) -> f64 {
-    if sum.abs() < 1e300 { sum } else { 0.0 }
-}

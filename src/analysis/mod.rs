@@ -1,6 +1,7 @@
 //! What follows from a run: metrics over a window, efficiency, outliers and the summary.
 
 mod actors;
+mod behaviour;
 mod diagnosis;
 mod efficiency;
 mod gpus;
@@ -10,16 +11,19 @@ mod metric;
 mod outliers;
 mod overview;
 mod regions;
+mod sample;
 mod summary;
 
 pub use actors::Actors;
+pub use behaviour::behaviour_groups;
 pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;
 pub use iterations::Iterations;
-pub use metric::{Metric, Sample, Unit};
+pub use metric::{Metric, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
 pub use regions::{RegionTime, region_times, tally_intervals};
+pub use sample::Sample;
 pub use summary::Summary;

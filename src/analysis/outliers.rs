@@ -113,13 +113,16 @@ impl Standing {
                 is_clear && (keeps_its_excess || !whole.has_causes)
             }
         };
-        let mut outliers: Vec<_> = compared(run).filter(stands_out).map(|(index, _)| index as u32).collect();
-        outliers.sort_by(|&a, &b| work[b as usize].total_cmp(&work[a as usize]));
-        let mut is_outlier = vec![false; work.len()];
-        for &processor in &outliers {
-            is_outlier[processor as usize] = true;
-        }
-        Self { work, outliers, norms, is_outlier }
+        let outliers = compared(run).filter(stands_out).map(|(index, _)| index as u32).collect();
+        Self { work, outliers: Vec::new(), norms, is_outlier: Vec::new() }.with_outliers(outliers)
+    }
+
+    /// The same, with others that stand out.
+    pub fn with_outliers(self, mut outliers: Vec<u32>) -> Self {
+        let mut is_outlier = vec![false; self.work.len()];
+        outliers.retain(|&processor| !std::mem::replace(&mut is_outlier[processor as usize], true));
+        outliers.sort_by(|&a, &b| self.work[b as usize].total_cmp(&self.work[a as usize]));
+        Self { outliers, is_outlier, ..self }
     }
 
     /// The median work of the processors of `kind`.

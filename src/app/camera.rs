@@ -36,7 +36,9 @@ impl Eye {
     /// Moves the scene's camera by hand. A flight that is under way stops where it is.
     pub fn steer(&mut self, shown: &mut Shown, movement: impl FnOnce(Pose) -> Pose) {
         let from = shown.scene.camera.filter(|_| self.rate > FLYING).unwrap_or(self.pose);
-        shown.scene.camera = Some(movement(from));
+        let pose = movement(from);
+        shown.scene.camera = Some(pose);
+        shown.scene.follow_eye(pose.eye(), &shown.subject.run);
         (self.rate, self.sway) = (FOLLOWING, None);
     }
 

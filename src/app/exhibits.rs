@@ -12,7 +12,7 @@ use super::pace::Pace;
 use super::{Shown, Step, Trouble};
 use crate::run;
 use crate::scene::Placed;
-use crate::views::{Drawing, Inputs, Moment, Subject, View};
+use crate::views::{Ageing, Drawing, Inputs, Moment, Subject, View};
 
 /// A drawing that takes longer than this is made on another thread from then on.
 const FRAME_SHARE: Duration = Duration::from_millis(6);
@@ -28,6 +28,8 @@ struct Request {
     view: View,
     moment: Moment,
     selection: BTreeSet<u32>,
+    finding: Option<usize>,
+    ageing: Ageing,
 }
 
 type Outcome = (run::Result<Drawing>, Duration);
@@ -42,12 +44,15 @@ impl Request {
     }
 
     fn equals(&self, other: &Self) -> bool {
-        self.resembles(other) && self.moment == other.moment && self.selection == other.selection
+        self.resembles(other)
+            && (self.moment, &self.selection, self.finding, self.ageing)
+                == (other.moment, &other.selection, other.finding, other.ageing)
     }
 
     fn draw(&self) -> Outcome {
         let start = Instant::now();
-        let inputs = Inputs { subject: &self.subject, moment: self.moment, selection: &self.selection };
+        let Self { ref subject, moment, ref selection, finding, ageing, .. } = *self;
+        let inputs = Inputs { subject, moment, selection, finding, ageing };
         (self.view.draw(&inputs), start.elapsed())
     }
 }
@@ -112,7 +117,8 @@ fn redraw(
             pace.is_moving = true;
         }
         let view = scene.exhibits[exhibited.index].view.clone();
-        let request = Request { subject: Arc::clone(subject), view, moment, selection: scene.selection.clone() };
+        let (selection, finding, ageing) = (scene.selection.clone(), scene.finding, scene.ageing);
+        let request = Request { subject: Arc::clone(subject), view, moment, selection, finding, ageing };
         let last = exhibited.last_request.as_ref();
         if exhibited.task.is_none() && !last.is_some_and(|last| last.equals(&request)) {
             let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&request));

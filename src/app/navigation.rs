@@ -8,6 +8,7 @@ use super::camera::Eye;
 use super::exhibits::Exhibited;
 use super::pace::Pace;
 use crate::scene::{Lens, Pose, Viewport};
+use crate::views::{Action, Target};
 
 const ORBIT_DEGREES_PER_POINT: f32 = 0.3;
 const LOOK_DEGREES_PER_POINT: f32 = 0.09;
@@ -17,7 +18,10 @@ const PICK_SLACK: f32 = 3.0;
 
 /// What lies under the pointer.
 #[derive(Clone, Copy)]
-pub(super) struct Hit {
+pub(super) struct Hit<'e> {
+    /// The index of the exhibit.
+    pub exhibit: usize,
+    pub target: Option<&'e Target>,
     pub processor: Option<u32>,
     point: Vec3,
     /// How much of the world to show when flying there.
@@ -42,24 +46,28 @@ impl Navigation<'_> {
         Lens::new(self.eye.pose, self.viewport)
     }
 
-    pub fn pick<'e>(&self, pointer: egui::Pos2, exhibits: impl Iterator<Item = &'e Exhibited>) -> Option<Hit> {
+    pub fn pick<'e>(&self, pointer: egui::Pos2, exhibits: impl Iterator<Item = &'e Exhibited>) -> Option<Hit<'e>> {
         let lens = self.lens();
         let (origin, direction) = (lens.pose.eye(), lens.direction(to_glam(pointer.to_vec2())));
-        let hits = exhibits.filter_map(|Exhibited { placed, drawing, .. }| {
+        let hits = exhibits.filter_map(|Exhibited { index, placed, drawing, .. }| {
             let inverse = placed.transform.inverse();
             let (from, along) = (inverse.transform_point3(origin), inverse.transform_vector3(direction).normalize());
             let picked = drawing.pick(from, along, PICK_SLACK / lens.focal_length());
             // An exhibit with no floor, such as a glass room, is a thing to fly to as a whole.
             let has_floor = drawing.solids().any(|mark| mark.processor().is_none());
-            let (bounds, processor, distance) = match picked {
-                Some((mark, distance)) => (mark.bounds(), mark.processor(), distance),
-                None if has_floor => return None,
-                None => {
-                    (placed.bounds, None, placed.bounds.hit(from, along)?.max(from.distance(placed.bounds.centre())))
-                }
+            let target =
+                drawing.target(from, along).filter(|_| picked.is_none_or(|(mark, _)| mark.processor().is_none()));
+            let room = drawing.room.map_or(placed.bounds, |room| room.bounds);
+            let (bounds, processor, distance) = match (target, picked) {
+                (Some((target, distance)), _) => (target.bounds, None, distance),
+                (None, Some((mark, distance))) => (mark.bounds(), mark.processor(), distance),
+                _ if has_floor => return None,
+                _ => (room, None, room.hit(from, along)?.max(from.distance(room.centre()))),
             };
             let size = bounds.min.distance(bounds.max) * placed.scale();
             Some(Hit {
+                exhibit: *index,
+                target: target.map(|(target, _)| target),
                 processor,
                 point: origin + direction * distance * placed.scale(),
                 span: if processor.is_some() { (size * 5.0).clamp(14.0, 60.0) } else { size * 1.15 },
@@ -74,7 +82,7 @@ impl Navigation<'_> {
     }
 
     /// Dragging, scrolling and pinching.
-    pub fn move_by_pointer(&mut self, world: &egui::Response, hit: Option<Hit>) {
+    pub fn move_by_pointer(&mut self, world: &egui::Response, hit: Option<Hit<'_>>) {
         let (modifiers, scroll, pinch) =
             world.ctx.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
         let (drag, viewport) = (to_glam(world.drag_delta()), self.viewport);
@@ -99,13 +107,20 @@ impl Navigation<'_> {
         }
     }
 
-    /// A click selects, with Ctrl or Shift it adds and removes, and a double click flies there.
-    pub fn click(&mut self, world: &egui::Response, hit: Option<Hit>) {
+    /// A click follows a target or selects, with Ctrl or Shift it adds and removes, and a double click flies there.
+    pub fn click(&mut self, world: &egui::Response, hit: Option<Hit<'_>>) {
+        if !world.clicked() {
+            return;
+        }
+        if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
+            return self.follow(target.action, exhibit);
+        }
+        self.shown.scene.finding = None;
         let adds = world.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
         let (selection, processor) = (&mut self.shown.scene.selection, hit.and_then(|hit| hit.processor));
-        if world.clicked() && !adds {
+        if !adds {
             *selection = processor.into_iter().collect();
-        } else if let Some(processor) = processor.filter(|_| world.clicked())
+        } else if let Some(processor) = processor
             && !selection.remove(&processor)
         {
             selection.insert(processor);
@@ -113,6 +128,17 @@ impl Navigation<'_> {
         if let Some(hit) = hit.filter(|_| world.double_clicked()) {
             let goal = Pose { target: hit.centre, span: hit.span, ..self.eye.pose };
             self.eye.fly_to(self.shown, Some(goal));
+        }
+    }
+
+    fn follow(&mut self, action: Action, exhibit: usize) {
+        let Shown { scene, subject, .. } = &mut *self.shown;
+        match action {
+            Action::Visit(node) => scene.visit(node, subject),
+            Action::Enter(address) => {
+                scene.enter_room(exhibit, address);
+                self.eye.fly_to(self.shown, None);
+            }
         }
     }
 

@@ -2,6 +2,8 @@
 
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers};
 
+use crate::views::Step;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
     Open,
@@ -18,6 +20,14 @@ pub(super) enum Command {
     ToggleLoop,
     ToggleTotals,
     TogglePanels,
+    ToggleFindings,
+    NextFinding,
+    /// With its index.
+    ShowFinding(usize),
+    ShowSearch,
+    TogglePath,
+    Rooms(Step),
+    LeaveRoom,
     Dismiss,
     Help,
 }
@@ -31,6 +41,17 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::Home, &[plain(Key::Home), plain(Key::H)], "Show everything"),
     (Command::HeadOn, &[plain(Key::V)], "Look head-on at an exhibit"),
     (Command::ToggleFlight, &[plain(Key::F)], "Free flight: a drag looks around"),
+    (Command::NextFinding, &[plain(Key::N)], "Fly to the next finding"),
+    (Command::ToggleFindings, &[plain(Key::I)], "List the findings"),
+    (Command::TogglePath, &[plain(Key::C)], "Draw the critical path"),
+    // It comes first, as a shortcut without Shift also matches with it.
+    (Command::Rooms(Step::Revealing(-1)), &[KeyboardShortcut::new(Modifiers::SHIFT, Key::R)], "A more revealing room"),
+    (Command::Rooms(Step::Revealing(1)), &[plain(Key::R)], "The next most revealing room"),
+    (Command::Rooms(Step::Room(1)), &[plain(Key::Period)], "The next room"),
+    (Command::Rooms(Step::Room(-1)), &[plain(Key::Comma)], "The room before"),
+    (Command::Rooms(Step::Floor(1)), &[plain(Key::PageUp)], "A floor up"),
+    (Command::Rooms(Step::Floor(-1)), &[plain(Key::PageDown)], "A floor down"),
+    (Command::LeaveRoom, &[plain(Key::O), plain(Key::Backspace)], "Out of the skyscraper"),
     (Command::PlayOrPause, &[plain(Key::Space)], "Play or pause"),
     (Command::StepBack, &[plain(Key::ArrowLeft)], "Step back"),
     (Command::StepForward, &[plain(Key::ArrowRight)], "Step forward"),
@@ -59,6 +80,7 @@ pub(super) const GESTURES: &[(&str, &str)] = &[
     ("W A S D, Q E", "Fly; down and up. Shift is faster"),
     ("Right drag", "Look around"),
     ("Click, Ctrl+click", "Select; add to the selection"),
+    ("Ctrl+drag", "Brush: select all in a box"),
     ("Double-click", "Fly to a thing"),
     ("Shift+drag on the timeline", "Choose the range"),
 ];
@@ -75,7 +97,7 @@ pub(super) fn pressed(input: &mut egui::InputState) -> Vec<Command> {
 
 /// The keys of `command` as they are printed, and what it does.
 pub(super) fn describe(command: Command, context: &egui::Context) -> (String, &'static str) {
-    let (_, keys, effect) = SHORTCUTS.iter().find(|entry| entry.0 == command).unwrap_or(&SHORTCUTS[0]);
+    let Some((_, keys, effect)) = SHORTCUTS.iter().find(|entry| entry.0 == command) else { return Default::default() };
     let name = |key: &KeyboardShortcut| context.format_shortcut(key).replace("Questionmark", "?");
     (keys.iter().map(name).collect::<Vec<_>>().join(", "), effect)
 }

@@ -34,7 +34,7 @@ impl Render {
         let is_png = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         ensure!(is_png, WrongUsage(format!("{}: the output's name must end in .png", self.output.display())));
         let (scene, subject) = self.options.load()?;
-        let inputs: Vec<_> = scene.inputs().into_iter().chain(self.options.trace.clone()).collect();
+        let inputs: Vec<_> = scene.files().into_iter().chain(self.options.trace.clone()).collect();
         let pixels = Offscreen::new(scene, subject, self.size.0, true)?.picture()?;
         write_atomically(&self.output, &inputs, |file| {
             write_png(file, self.size.0, &pixels)

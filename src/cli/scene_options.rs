@@ -9,11 +9,13 @@ use glam::UVec2;
 
 use super::range_options::RangeOptions;
 use super::{WrongUsage, terminal};
+use crate::analysis::Metric;
 use crate::prepare::Options;
+use crate::run::text::counted;
 use crate::run::time::rounded;
 use crate::run::{Block, TimeSpec};
 use crate::scene::{Exhibit, Scene, Shows};
-use crate::views::{Subject, View};
+use crate::views::{Skyscraper, Step, Subject, View};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct SceneOptions {
@@ -25,7 +27,7 @@ pub(super) struct SceneOptions {
     /// Shows the sliding window that ends at this time, in place of the totals.
     #[arg(long, value_name = "T")]
     at: Option<TimeSpec>,
-    /// The length of the sliding window. By default, a tenth of the range.
+    /// The length of the sliding window. By default, whole iterations that make about a tenth of the range.
     #[arg(long, value_name = "T")]
     window: Option<TimeSpec>,
     #[command(flatten)]
@@ -33,6 +35,18 @@ pub(super) struct SceneOptions {
     /// Selects processors: `rank:17`, `plane:z=3` or `block:x=2-3,y=4-6`.
     #[arg(long, value_name = "WHO")]
     select: Option<Block>,
+    /// Shows this finding, counted from 1 as `diagnose` lists them.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    finding: Option<u16>,
+    /// Draws the critical path over the forest.
+    #[arg(long)]
+    critical_path: bool,
+    /// The metrics of the skyscraper, or of a scattercube across, up and deep: `compute,wait,bytes-sent`.
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    metrics: Vec<Metric>,
+    /// Enters this room of the skyscraper, counted from 1 by how much they reveal.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    room: Option<u16>,
     #[command(flatten)]
     reading: Options,
 }
@@ -63,6 +77,26 @@ impl SceneOptions {
             view.misfit(run, &subject.metrics)
                 .map_or(Ok(()), |reason| Err(anyhow!("{} does not fit the run: {reason}", view.name())))?;
         }
+        if let Some(number) = self.finding.map(usize::from) {
+            let found = subject.diagnosis.findings.len();
+            ensure!(
+                number <= found,
+                WrongUsage(format!("--finding {number}: the run has {}", counted(found as u64, "finding")))
+            );
+            if self.view.is_empty() {
+                let suiting = scene.show_finding(number - 1, subject);
+                scene.exhibits = vec![scene.exhibits.swap_remove(suiting)];
+            } else {
+                scene.choose_finding(number - 1, subject);
+            }
+        }
+        if self.room.is_some() {
+            scene.exhibit(View::Skyscraper(Skyscraper::default()), subject);
+        }
+        scene.exhibits.iter_mut().try_for_each(|exhibit| self.set_metrics(&mut exhibit.view))?;
+        if self.critical_path {
+            scene.draw_critical_path(true, subject);
+        }
         let clock = &mut scene.clock;
         let range = self.range.resolve(run, clock.range(run))?;
         if range != clock.range(run) {
@@ -83,7 +117,28 @@ impl SceneOptions {
             let is_inside = |&processor: &u32| block.contains(run.processors()[processor as usize].cell, run.grid());
             scene.selection = run.processor_ids().filter(is_inside).collect();
         }
+        if let Some(number) = self.room {
+            scene.leave_room();
+            for step in [0, number as isize - 1] {
+                scene.step_rooms(Step::Revealing(step), subject)?;
+            }
+        }
         Ok(())
+    }
+
+    fn set_metrics(&self, view: &mut View) -> anyhow::Result<()> {
+        match (&mut *view, &self.metrics[..]) {
+            (_, []) => {}
+            (View::Skyscraper(skyscraper), metrics) => (skyscraper.metrics, skyscraper.room) = (metrics.to_vec(), None),
+            (View::Scattercube(cube), [across, up, deep, ..]) => {
+                [cube.across, cube.up, cube.deep] = [across, up, deep].map(|metric| Some(metric.clone()));
+            }
+            (View::Scattercube(_), _) => {
+                return Err(WrongUsage("--metrics: a scattercube needs three".to_owned()).into());
+            }
+            _ => {}
+        }
+        view.fault().map_or(Ok(()), |fault| Err(WrongUsage(format!("--metrics: {fault}")).into()))
     }
 
     /// Reads the scene and its run, with a progress bar.

@@ -147,6 +147,9 @@ pub struct Catalog {
     /// The calls that processors were blocked in when the trace ended.
     #[serde(default)]
     pub unfinished: Vec<Unfinished>,
+    /// The processors whose records stop inside a span, in order, each with the time of its last.
+    #[serde(default)]
+    pub last_heard: Vec<(u32, Nanos)>,
     /// All point-to-point messages.
     pub messages: Traffic,
     /// Whether any message states its size.

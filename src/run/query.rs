@@ -188,6 +188,25 @@ impl Run {
         Ok(last.map_or(0, |(time, band)| if band == Band::Idle { time } else { self.catalog.duration }))
     }
 
+    /// For how long before `time` nothing is known of `processor`, up to `longest`: it is idle and in no span, or its
+    /// records have stopped. A span that never ends says nothing after that.
+    pub fn silence(&self, processor: u32, time: Nanos, longest: Nanos) -> Result<Nanos> {
+        let cut_off = &self.catalog.last_heard;
+        if let Ok(index) = cut_off.binary_search_by_key(&processor, |entry| entry.0)
+            && cut_off[index].1 < time
+        {
+            return Ok(time.saturating_sub(cut_off[index].1).min(longest));
+        }
+        let changes = self.checkpoints.last_before(processor, time)?.into_iter().flat_map(Checkpoint::changes);
+        let (since, band) = changes.take_while(|change| change.0 < time).last().unwrap_or((0, Band::Idle));
+        if band != Band::Idle || self.spans(processor, TimeRange::new(time - 1, time))?.next().is_some() {
+            return Ok(0);
+        }
+        let since = since.max(time.saturating_sub(longest));
+        let last_end = self.spans(processor, TimeRange::new(since, time))?.map(|span| span.end).fold(since, Nanos::max);
+        Ok(time.saturating_sub(last_end).max(0))
+    }
+
     /// The waits of `processor` that touch `range`, in order. Waiting that the trace does not explain is in none.
     pub fn waits(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Wait>> {
         self.waits.touching(processor, range.from, self.past(range))

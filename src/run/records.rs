@@ -49,7 +49,7 @@ pub struct Processor {
     /// The number that the program knows its rank by.
     pub rank: u32,
     /// An index into the catalog's hosts, or past their end if the host is unknown.
-    pub(super) host: u32,
+    pub host: u32,
     pub(super) kind: u32,
 }
 

@@ -113,6 +113,12 @@ pub fn rank_in(name: &str) -> Option<u32> {
     after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
 }
 
+/// `text` with its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Pose, Scene, Viewport};
 use crate::run::Run;
-use crate::views::{Aabb, View};
+use crate::views::{Aabb, Subject, View};
 
 /// The room between two exhibits that arrange themselves.
 const GAP: f32 = 10.0;
@@ -39,10 +39,18 @@ impl Exhibit {
         Self { view, at: None, turn: 0.0, scale: usual_scale() }
     }
 
+    /// The same, with the settings that suit a run.
+    pub fn fitted(mut view: View, subject: &Subject) -> Self {
+        view.fit(subject);
+        Self::new(view)
+    }
+
     pub(super) fn fault(&self) -> Option<&'static str> {
         let is_near = self.at.is_none_or(|at| at.length() <= WORLD_REACH);
         let is_sound = is_near && self.turn.is_finite() && (0.001..=1000.0).contains(&self.scale);
-        (!is_sound).then_some("an exhibit must be within 100000 of the origin, with a scale from 0.001 to 1000")
+        (!is_sound)
+            .then_some("an exhibit must be within 100000 of the origin, with a scale from 0.001 to 1000")
+            .or(self.view.fault())
     }
 }
 
@@ -92,18 +100,39 @@ impl Scene {
         row.into_iter().map(place).collect()
     }
 
-    /// The scene's camera, or the one at home.
+    /// The scene's camera, or else the one in the room that has been entered, or else the one at home.
     pub fn pose(&self, run: &Run, viewport: &Viewport) -> Pose {
         self.camera.unwrap_or_else(|| {
+            let entered =
+                self.exhibits.iter().position(|each| each.view.look().is_some_and(|look| look.part.is_some()));
+            if let Some(index) = entered.or((self.exhibits.len() == 1).then_some(0)) {
+                return self.look_at(index, None, run, viewport);
+            }
             let corners: Vec<_> = self.arrange(run).iter().flat_map(Placed::corners).collect();
             Pose::HOME.framing(&corners, viewport)
         })
+    }
+
+    /// The best look at the exhibit with this index, or at a `part` of it.
+    pub fn look_at(&self, index: usize, part: Option<Aabb>, run: &Run, viewport: &Viewport) -> Pose {
+        let (exhibit, placed) = (&self.exhibits[index], self.arrange(run)[index]);
+        let look = exhibit.view.look();
+        let pose = look.map_or(Pose::HOME, |look| Pose {
+            yaw: look.yaw + exhibit.turn,
+            pitch: look.pitch,
+            field: look.field,
+            ..Pose::HOME
+        });
+        let bounds = part.or(look.and_then(|look| look.part)).unwrap_or(placed.bounds);
+        pose.framing(&Placed { bounds, ..placed }.corners(), viewport)
     }
 
     /// A flat look straight at the exhibit with this index.
     pub fn head_on(&self, index: usize, run: &Run, viewport: &Viewport) -> Pose {
         let exhibit = &self.exhibits[index];
         let pitch = if exhibit.view.is_read_from_above(run) { 90.0 } else { 0.0 };
-        Pose { yaw: exhibit.turn, pitch, ..Pose::FLAT }.framing(&self.arrange(run)[index].corners(), viewport)
+        let mut placed = self.arrange(run)[index];
+        placed.bounds = exhibit.view.look().and_then(|look| look.part).unwrap_or(placed.bounds);
+        Pose { yaw: exhibit.turn, pitch, ..Pose::FLAT }.framing(&placed.corners(), viewport)
     }
 }

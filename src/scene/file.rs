@@ -74,7 +74,7 @@ impl Scene {
     }
 
     /// The files that the scene's run is read from.
-    pub fn inputs(&self) -> Vec<PathBuf> {
+    pub fn files(&self) -> Vec<PathBuf> {
         self.clone().paths().into_iter().map(std::mem::take).collect()
     }
 
@@ -90,6 +90,6 @@ impl Scene {
             let text = dialect().to_string_pretty(&scene, PrettyConfig::new().depth_limit(2));
             Ok(writeln!(file, "{}", text.map_err(|error| Error::Invalid(error.to_string()))?)?)
         };
-        write_atomically(path, &self.inputs(), |file| write(file).map_err(prepare::Error::at(path))).map(drop)
+        write_atomically(path, &self.files(), |file| write(file).map_err(prepare::Error::at(path))).map(drop)
     }
 }

@@ -5,7 +5,9 @@ mod camera;
 mod clock;
 mod exhibit;
 mod file;
+mod findings;
 pub mod lettering;
+mod rooms;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ pub use self::exhibit::{Exhibit, Placed};
 use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, Options};
 use crate::run::{self, Progress};
-use crate::views::{Subject, View};
+use crate::views::{Ageing, Inputs, Subject, View};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,6 +59,12 @@ pub struct Scene {
     /// The selected processors, by index.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub selection: BTreeSet<u32>,
+    /// The finding that is shown, by its place in the list, from 0.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finding: Option<usize>,
+    /// When silent processors fade.
+    #[serde(default)]
+    pub ageing: Ageing,
 }
 
 impl Scene {
@@ -69,7 +77,15 @@ impl Scene {
             camera: None,
             clock: Clock::default(),
             selection: BTreeSet::new(),
+            finding: None,
+            ageing: Ageing::default(),
         }
+    }
+
+    /// What its exhibits are drawn from.
+    pub fn inputs<'a>(&'a self, subject: &'a Subject) -> Inputs<'a> {
+        let Self { ref selection, finding, ageing, .. } = *self;
+        Inputs { subject, moment: self.clock.moment(&subject.run), selection, finding, ageing }
     }
 
     /// What a newcomer sees.
@@ -114,16 +130,20 @@ impl Scene {
                 (prepare::simulate(simulation, progress).map_err(Error::at(name))?, name)
             }
         };
-        progress.report("Surveying", 0, 1).map_err(Error::at(name))?;
         if self.clock.range(&run).length() == 0 && run.whole().length() > 0 {
             let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
             return Err(Error::at(name)(run::Error::Invalid(outside)));
         }
-        let subject = Subject::new(run).map_err(Error::at(name))?;
+        let subject = Subject::new(run, progress).map_err(Error::at(name))?;
         if self.exhibits.is_empty() {
             let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
             self.exhibits = fitting.filter(|view| view.opens(&subject)).map(Exhibit::new).collect();
         }
+        self.exhibits.iter_mut().for_each(|exhibit| exhibit.view.fit(&subject));
+        if self.clock.window == Clock::default().window {
+            self.clock.fit(&subject);
+        }
+        self.finding.take_if(|&mut index| index >= subject.diagnosis.findings.len());
         self.selection.retain(|processor| subject.run.processor_ids().contains(processor));
         Ok(subject)
     }

@@ -137,13 +137,12 @@ impl ViewKind for BarMatrix {
         let merged = (plan.merged > 1).then(|| format!("a bar is the highest of {}", grouped(plan.merged as u64)));
         let notes = [format!("tallest bar = {}", rounded(tallest))].into_iter().chain(merged).map(LegendEntry::note);
         let legend = bands.map(|band| LegendEntry::new(palette::band(band), band.name())).chain(highlights.legend());
+        let about = ("Time without callees, by processor and in all  ·  whole run".to_owned(), palette::QUIET_TEXT);
         drawing.caption = Caption {
             title: "Longest regions".to_owned(),
-            lines: vec![(
-                "Time without callees, by processor and in all  ·  whole run".to_owned(),
-                palette::QUIET_TEXT,
-            )],
+            lines: [about].into_iter().chain(highlights.verdict()).collect(),
             legend: legend.chain(notes).collect(),
+            map: Vec::new(),
         };
         Ok(drawing)
     }

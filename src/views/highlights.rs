@@ -7,9 +7,9 @@ use glam::Vec3;
 use super::names::full_name;
 use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
-use crate::analysis::{Sample, Standing};
+use crate::analysis::{Finding, Sample, Standing};
 use crate::run::text::{counted, grouped, percent, significant};
-use crate::run::{Block, Run};
+use crate::run::{Block, Run, TimeRange};
 
 /// A multiple of a median below this share of the window says nothing.
 const LEAST_MEDIAN: f64 = 0.001;
@@ -19,23 +19,49 @@ pub(super) struct Highlights<'a> {
     run: &'a Run,
     selection: &'a BTreeSet<u32>,
     pub standing: Standing,
+    /// The findings that say who is lit, if the sample alone does not.
+    told: Vec<&'a Finding>,
+    is_chosen: bool,
+}
+
+/// The findings to tell of `window`: the chosen one, or of the whole run the first and the first that blames work,
+/// or one that blames so many that they would not stand out.
+fn findings_to_tell<'a>(inputs: &Inputs<'a>, window: TimeRange) -> Vec<&'a Finding> {
+    let (run, findings) = (&inputs.subject.run, &inputs.subject.diagnosis.findings);
+    let holds = |finding: &&Finding| {
+        finding.when.is_none_or(|when| 2 * when.clip(window).length() >= window.length().min(when.length()))
+    };
+    if let Some(chosen) = inputs.finding.and_then(|index| findings.get(index)).filter(holds) {
+        return vec![chosen];
+    }
+    let blaming = findings.iter().find(|finding| finding.why.blames_work());
+    if window == run.whole() {
+        let first = findings.first().filter(|&first| Some(first) != blaming);
+        return first.into_iter().chain(blaming).collect();
+    }
+    Vec::from_iter(blaming.filter(|finding| finding.place.processors.len() * 2 > run.processors().len()).filter(holds))
 }
 
 impl<'a> Highlights<'a> {
     pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Self {
-        Self {
-            run: &inputs.subject.run,
-            selection: inputs.selection,
-            standing: Standing::of(sample, &inputs.subject.baseline),
+        let told = findings_to_tell(inputs, sample.window);
+        let is_chosen = inputs.finding.is_some()
+            && told.first().copied() == inputs.finding.and_then(|index| inputs.subject.diagnosis.findings.get(index));
+        let mut standing = Standing::of(sample, &inputs.subject.baseline);
+        let guilty: Vec<_> = told.iter().flat_map(|finding| &finding.place.processors).copied().collect();
+        if is_chosen || !guilty.is_empty() {
+            standing = standing.with_outliers(guilty);
         }
+        Self { run: &inputs.subject.run, selection: inputs.selection, standing, told, is_chosen }
     }
 
     pub fn is_outlier(&self, processor: u32) -> bool {
         self.standing.is_outlier(processor)
     }
 
+    /// The guilty of a chosen finding are selected, but keep their colour.
     pub fn is_selected(&self, processor: u32) -> bool {
-        self.selection.contains(&processor)
+        self.selection.contains(&processor) && !(self.is_chosen && self.is_outlier(processor))
     }
 
     /// The colour that `processor` is lit in, if it is.
@@ -46,7 +72,7 @@ impl<'a> Highlights<'a> {
 
     /// How strong one glow may be, so that many together do not burn out.
     pub fn glow_strength(&self) -> f32 {
-        (0.5 / ((self.standing.outliers.len() + self.selection.len()).max(1) as f32).powf(0.42)).max(0.02)
+        (0.5 / ((self.standing.outliers.len().max(self.selection.len())).max(1) as f32).powf(0.42)).max(0.02)
     }
 
     /// The work of `processor` as a multiple of its kind's median, if that is a telling number.
@@ -57,21 +83,29 @@ impl<'a> Highlights<'a> {
 
     /// A label for `processor` at `at`, if it is selected or the furthest out.
     pub fn callout(&self, processor: u32, at: Vec3) -> Option<Label> {
-        let is_named = self.selection.iter().take(MOST_NAMED).any(|&selected| selected == processor);
+        let is_named = self.selection.len() <= MOST_NAMED && self.selection.contains(&processor);
         if !is_named && self.standing.outliers.first() != Some(&processor) {
             return None;
         }
         let mut text = full_name(self.run, processor);
-        if let Some(excess) = self.excess(processor).filter(|_| self.is_outlier(processor)) {
+        if let Some(excess) = self.excess(processor).filter(|&excess| self.is_outlier(processor) && excess > 1.02) {
             text = format!("{text}  {}×", significant(excess, 3));
         }
         let colour = if self.is_selected(processor) { palette::SELECTED } else { palette::OUTLIER_TEXT };
-        Some(Label { colour, ..Label::new(LabelStyle::Callout, text, at, Vec3::Y) })
+        Some(Label { colour, processor: Some(processor), ..Label::new(LabelStyle::Callout, text, at, Vec3::Y) })
     }
 
-    /// One sentence on who works longer than the rest, if the run tells.
-    pub fn verdict(&self) -> Option<(String, Colour)> {
-        (!self.run.is_counters_only()).then(|| self.sentence())
+    /// A sentence or two on what is wrong and who is lit, if the run tells.
+    pub fn verdict(&self) -> Vec<(String, Colour)> {
+        let first_sentence = |finding: &&Finding| {
+            let sentence = finding.text.find(". ").map_or(&*finding.text, |end| &finding.text[..=end]);
+            let colour = if finding.place.processors.is_empty() { palette::TEXT } else { palette::OUTLIER_TEXT };
+            (sentence.replace('`', ""), colour)
+        };
+        let names_the_lit = self.told.iter().any(|finding| !finding.place.processors.is_empty());
+        let needs_more = !self.run.is_counters_only()
+            && (self.told.is_empty() || !names_the_lit && !self.standing.outliers.is_empty());
+        self.told.iter().map(first_sentence).chain(needs_more.then(|| self.sentence())).collect()
     }
 
     fn sentence(&self) -> (String, Colour) {
@@ -105,8 +139,14 @@ impl<'a> Highlights<'a> {
     }
 
     pub fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let outliers = (!self.standing.outliers.is_empty()).then(|| LegendEntry::new(palette::OUTLIER, "works longer"));
-        let selected = (!self.selection.is_empty()).then(|| LegendEntry::new(palette::SELECTED, "selected"));
+        let is_work = |finding: &&Finding| finding.why.blames_work() || finding.place.processors.is_empty();
+        let meaning = if self.told.iter().all(is_work) { "works longer" } else { "causes the loss" };
+        let outliers = (!self.standing.outliers.is_empty()).then(|| LegendEntry::new(palette::OUTLIER, meaning));
+        let selected = self
+            .selection
+            .iter()
+            .any(|&processor| self.is_selected(processor))
+            .then(|| LegendEntry::new(palette::SELECTED, "selected"));
         outliers.into_iter().chain(selected)
     }
 }

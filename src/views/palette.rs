@@ -47,6 +47,31 @@ pub const SELECTED: Colour = Colour::opaque(0xff, 0xff, 0xff);
 /// A processor that is drawn as a point.
 pub const POINT: Colour = Colour::opaque(0x6c, 0xc4, 0xff);
 
+/// What was tested and found in order.
+pub const HEALTHY: Colour = Colour::opaque(0x3f, 0xc7, 0x9b);
+/// The critical path.
+pub const PATH: Colour = Colour::opaque(0xff, 0xf0, 0x8a);
+/// The rooms that reveal most.
+pub const BEST: Colour = Colour::opaque(0xff, 0xc8, 0x5c);
+/// For things that only need telling apart. None is like the outliers or the selection.
+pub const CATEGORIES: [Colour; 8] = [
+    POINT,
+    Colour::opaque(0x3d, 0xd6, 0x8c),
+    Colour::opaque(0xf0, 0xe4, 0x42),
+    Colour::opaque(0xb0, 0x8c, 0xff),
+    Colour::opaque(0xe6, 0x9f, 0x24),
+    Colour::opaque(0x2f, 0x62, 0xe0),
+    Colour::opaque(0x12, 0x8f, 0x8f),
+    Colour::opaque(0xa8, 0xa2, 0x90),
+];
+
+/// The colour of a ribbon at an `age` from 0 to 1.
+pub fn ribbon(age: f32) -> Colour {
+    let [new, middle, old] =
+        [[0x7f, 0xe0, 0xff], [0x24, 0x6c, 0xf0], [0x12, 0x22, 0x78]].map(|[r, g, b]| Colour::opaque(r, g, b));
+    if age < 0.4 { new.towards(middle, age / 0.4) } else { middle.towards(old, ((age - 0.4) / 0.6).min(1.0)) }
+}
+
 /// The colour of a band, the same everywhere.
 pub fn band(band: Band) -> Colour {
     match band {

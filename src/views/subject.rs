@@ -1,11 +1,13 @@
 //! A run, with the facts about it that views would otherwise work out for every frame.
 
-use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
-use super::{Moment, Scale};
-use crate::analysis::{Baseline, HotSpot, Metric, Sample, Unit};
-use crate::run::{Band, Direction, Nanos, Result, Run, TimeRange};
+use super::memo::Memo;
+use super::rooms::Colours;
+use super::{Colouring, Moment, Scale};
+use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit};
+use crate::run::{Band, Direction, Nanos, Progress, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
 const PROBES: u32 = 24;
@@ -22,8 +24,15 @@ pub struct Subject {
     pub bands: Vec<Band>,
     /// Its work over the whole run.
     pub baseline: Baseline,
+    /// What is wrong with it.
+    pub diagnosis: Diagnosis,
+    /// The axis of its grid along which layers show that best.
+    pub layer_axis: usize,
     hot_spots: OnceLock<Vec<HotSpot>>,
-    extremes: Mutex<HashMap<(Metric, TimeRange, Option<Nanos>), (f64, f64)>>,
+    /// The lowest, the highest and the lowest positive value.
+    extremes: Memo<(Metric, TimeRange, Option<Nanos>), [f64; 3]>,
+    pub(super) colours: Memo<(Colouring, TimeRange), Arc<Colours>>,
+    pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange), Arc<[[usize; 3]]>>,
 }
 
 fn extremes(values: &[f64]) -> (f64, f64) {
@@ -32,18 +41,24 @@ fn extremes(values: &[f64]) -> (f64, f64) {
 
 impl Subject {
     /// Surveys `run`.
-    pub fn new(run: Run) -> Result<Self> {
+    pub fn new(run: Run, progress: &Progress) -> Result<Self> {
+        let diagnosis = Diagnosis::of(&run, progress)?;
+        progress.report("Surveying", 0, 1)?;
         let metrics = Metric::available(&run);
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;
         Ok(Self {
             baseline: Baseline::of(&run)?,
+            layer_axis: layer_axis(&run, &diagnosis),
+            diagnosis,
             run,
             metrics,
             telling,
             bands,
             hot_spots: OnceLock::new(),
-            extremes: Mutex::default(),
+            extremes: Memo::default(),
+            colours: Memo::default(),
+            rankings: Memo::default(),
         })
     }
 
@@ -62,19 +77,33 @@ impl Subject {
 
     /// The lowest and highest value of `metric` while the window of `moment` moves through its range.
     pub fn extremes(&self, metric: &Metric, moment: Moment) -> Result<(f64, f64)> {
-        let key = (metric.clone(), moment.range, moment.moving_length);
-        let known = || self.extremes.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&found) = known().get(&key) {
-            return Ok(found);
-        }
-        let probes = if moment.moving_length.is_some() { PROBES } else { 1 };
-        let mut ends = Vec::new();
-        for probe in 1..=probes {
-            let to = moment.range.at(f64::from(probe) / f64::from(probes));
-            let window = moment.range.clip(TimeRange::new(to - moment.moving_length.unwrap_or(to), to));
-            ends.extend(<[f64; 2]>::from(extremes(&Sample::take(&self.run, window)?.values(metric)?)));
-        }
-        Ok(*known().entry(key).or_insert(extremes(&ends)))
+        self.probe(metric, moment).map(|[low, high, _]| (low, high))
+    }
+
+    fn probe(&self, metric: &Metric, moment: Moment) -> Result<[f64; 3]> {
+        self.extremes.get((metric.clone(), moment.range, moment.moving_length), || {
+            let probes = if moment.moving_length.is_some() { PROBES } else { 1 };
+            (1..=probes).try_fold([f64::MAX, f64::MIN, f64::MAX], |known, probe| {
+                let to = moment.range.at(f64::from(probe) / f64::from(probes));
+                // A window that is cut short by the start would stretch the scale for all the rest.
+                let length = moment.moving_length.unwrap_or(to);
+                let to = if length < moment.range.length() { to.max(moment.range.from + length) } else { to };
+                let values =
+                    Sample::take(&self.run, moment.range.clip(TimeRange::new(to - length, to)))?.values(metric)?;
+                Ok(values.into_iter().fold(known, |[low, high, positive], value| {
+                    [low.min(value), high.max(value), if value > 0.0 { positive.min(value) } else { positive }]
+                }))
+            })
+        })
+    }
+
+    /// A scale for `metric` that holds still while the window of `moment` moves. It is logarithmic if that is asked
+    /// for and any value is positive.
+    pub fn axis(&self, metric: &Metric, moment: Moment, is_log: bool) -> Result<Scale> {
+        let [low, high, positive] = self.probe(metric, moment)?;
+        // Zeros lie at the low end, clear of the rest.
+        let least = if low > 0.0 { positive } else { positive / 2.0 };
+        Ok(if is_log && high > 1e-290 { Scale::logarithmic(least, high) } else { Self::scale(metric, low, high) })
     }
 
     /// A scale that holds `low` and `high` of `metric`, with no ticks that it cannot reach.
@@ -88,13 +117,13 @@ impl Subject {
                 scale
             }
             Metric::Counter(_) | Metric::Measure(_) => Scale::around(low, high, 0.0),
-            Metric::Messages(_) | Metric::Bytes(_) | Metric::Rank => Scale::around(low, high, 1.0),
+            Metric::Messages(_) | Metric::Bytes(_) | Metric::Rank | Metric::Place(_) => Scale::around(low, high, 1.0),
         }
     }
 }
 
-/// Time in bands comes first, being what slows a run, then counters that vary, then the rank, which
-/// spreads processors out, and last whatever is the same everywhere.
+/// Time in bands comes first, being what slows a run, then counters that vary, then an axis of the grid
+/// that explains the work, then the rank, which spreads processors out, and last whatever is the same everywhere.
 fn telling_order(run: &Run, metrics: &[Metric]) -> Result<Vec<Metric>> {
     let sample = Sample::take(run, run.whole())?;
     let repeats = [Metric::Work, Metric::Messages(Direction::Received), Metric::Bytes(Direction::Received)];
@@ -113,11 +142,40 @@ fn telling_order(run: &Run, metrics: &[Metric]) -> Result<Vec<Metric>> {
                 (2, values.len() as f64 + f64::from(name.ends_with("used")))
             }
             Metric::Band(_) if high > 0.01 => (3, high),
-            Metric::Rank if !run.is_counters_only() => (4, 0.0),
+            Metric::Rank if !run.is_counters_only() => (4, 0.5),
+            Metric::Place(_) => Some(explained(&sample.values(&Metric::Work)?, &values))
+                .filter(|&share| share > 0.5)
+                .map_or((6, 0.0), |share| (4, share)),
             _ => (5, f64::from(varies)),
         };
         ranked.push((class, strength, metric.clone()));
     }
     ranked.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     Ok(ranked.into_iter().map(|(.., metric)| metric).collect())
+}
+
+/// The share of the variance of `values` that goes with their `coordinates`.
+fn explained(values: &[f64], coordinates: &[f64]) -> f64 {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let mut layers = vec![(0.0, 0.0_f64); extremes(coordinates).1 as usize + 1];
+    for (value, &coordinate) in values.iter().zip(coordinates) {
+        let layer = &mut layers[coordinate as usize];
+        *layer = (layer.0 + value - mean, layer.1 + 1.0);
+    }
+    let between: f64 = layers.iter().map(|(sum, count)| sum * sum / count.max(1.0)).sum();
+    between / values.iter().map(|value| (value - mean).powi(2)).sum::<f64>().max(f64::MIN_POSITIVE)
+}
+
+/// The axis along which the guilty lie in the fewest layers, and else the last. One that would make
+/// many small layers is not taken.
+fn layer_axis(run: &Run, diagnosis: &Diagnosis) -> usize {
+    let (grid, sizes) = (run.grid(), run.grid().sizes());
+    let guilty =
+        diagnosis.findings.iter().map(|finding| &finding.place.processors[..]).find(|guilty| !guilty.is_empty());
+    let layers_hit = |axis: usize| {
+        let cells = guilty.unwrap_or_default().iter().map(|&processor| run.processors()[processor as usize].cell);
+        cells.map(|cell| grid.coordinate(cell, axis)).collect::<BTreeSet<_>>().len()
+    };
+    let shortest = sizes.iter().copied().filter(|&size| size > 1 || sizes.len() > 2).min().unwrap_or(1);
+    (0..sizes.len()).rev().filter(|&axis| sizes[axis] <= shortest * 2).min_by_key(|&axis| layers_hit(axis)).unwrap_or(0)
 }

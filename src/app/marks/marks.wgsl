@@ -8,7 +8,7 @@ struct Mark {
     width: f32,
     radiance: f32,
     softness: f32,
-    side: u32,
+    sight: u32,
 }
 
 @group(0) @binding(1) var<storage> marks: array<Mark>;
@@ -22,9 +22,9 @@ fn axis(index: u32) -> vec3f {
 }
 
 fn is_seen(mark: Mark) -> bool {
-    let code = mark.side - 1u;
+    let code = (mark.sight & 7u) - 1u;
     let is_beyond = dot(frame.eye - mark.centre, axis(code >> 1u)) > 0.0;
-    return mark.side == 0u || is_beyond == ((code & 1u) == 1u);
+    return (mark.sight & 7u) == 0u || is_beyond == ((code & 1u) == 1u);
 }
 
 fn haze(depth: f32) -> f32 {
@@ -110,9 +110,18 @@ struct Veil {
     @location(1) fade: vec2f,
 }
 
+// What is left of a hazy or a yielding mark at its depth.
+fn clearness(mark: Mark) -> f32 {
+    let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
+    let behind = depth - frame.haze_start;
+    let hazy = saturate(exp((-16.0 - behind) / 15.0) + 0.04);
+    let yielding = 0.4 * smoothstep(0.8, 1.15, depth / frame.haze_start) * saturate(exp(behind / -14.0));
+    return select(select(1.0, hazy, (mark.sight & 8u) != 0u), yielding * f32(yielding > 0.012), (mark.sight & 16u) != 0u);
+}
+
 fn veil_colour(mark: Mark) -> vec4f {
     let colour = linear_colour(mark.colour);
-    return vec4(colour.rgb * colour.a, colour.a);
+    return vec4(colour.rgb * colour.a, colour.a) * clearness(mark);
 }
 
 @vertex
@@ -121,7 +130,7 @@ fn pane_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
     let corner = quad_corner(vertex);
     let normal = vec3f(mark.reach == vec3(0.0));
     let point = mark.centre + (normal.zxy * corner.x + normal.yzx * corner.y) * mark.reach;
-    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), is_seen(mark));
+    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), is_seen(mark) && clearness(mark) > 0.0);
     return Veil(position, veil_colour(mark), corner * mark.softness);
 }
 
@@ -129,6 +138,23 @@ fn pane_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
 fn pane_fragment(veil: Veil) -> @location(0) vec4f {
     let strength = saturate(1.0 - dot(veil.fade, veil.fade));
     return veil.colour * strength * strength;
+}
+
+@vertex
+fn spark_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
+    let mark = marks[vertex / 4u];
+    let corner = quad_corner(vertex);
+    let point = mark.centre + (frame.right * corner.x + frame.up * corner.y) * mark.reach.x;
+    let colour = veil_colour(mark);
+    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), colour.a > 0.0);
+    // It hides some of what is behind it, so that many together keep their hue.
+    return Veil(position, colour * vec4(1.0, 1.0, 1.0, 0.8), corner);
+}
+
+@fragment
+fn spark_fragment(veil: Veil) -> @location(0) vec4f {
+    let strength = saturate(1.0 - dot(veil.fade, veil.fade));
+    return veil.colour * strength * strength * strength;
 }
 
 @vertex
@@ -171,7 +197,7 @@ fn line_vertex(@builtin(vertex_index) vertex: u32) -> Stroke {
     let direction = normalize((reach.xy * middle.w - middle.xy * reach.w) * frame.half_pixels + 1e-6);
     let half_width = mark.width * frame.pixels_per_point / 2.0 + 0.5;
     let offset = vec2(-direction.y, direction.x) * corner.y * half_width / frame.half_pixels * end.w;
-    let is_drawn = is_seen(mark) && middle.w + abs(reach.w) > NEAR * 2.0;
+    let is_drawn = is_seen(mark) && clearness(mark) > 0.0 && middle.w + abs(reach.w) > NEAR * 2.0;
     let position = select(HIDDEN, end + vec4(offset, 0.0, 0.0), is_drawn);
     return Stroke(position, veil_colour(mark), along * mark.softness, vec2(corner.y, 1.0) * half_width);
 }

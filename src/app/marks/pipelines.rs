@@ -16,6 +16,7 @@ pub(super) fn program_of(shape: Shape) -> (&'static str, u32) {
         Shape::Gem => ("gem", 4),
         Shape::Pane => ("pane", 1),
         Shape::Line => ("line", 1),
+        Shape::Spark => ("spark", 1),
         Shape::Glow => ("glow", 1),
     }
 }

@@ -1,12 +1,16 @@
 //! Carries out what keys and buttons ask for.
 
+use std::sync::Arc;
+
 use bevy::math::Vec2;
 use bevy_egui::egui;
 
-use super::{Desk, Workings};
+use super::{Desk, Left, Workings};
 use crate::app::Shown;
 use crate::app::shortcuts::Command;
+use crate::run::Result;
 use crate::scene::{Lens, Shows};
+use crate::views::{Search, View};
 
 pub(super) const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
@@ -17,23 +21,57 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         Command::ToggleFlight => desk.is_flying ^= true,
         Command::Help => desk.shows_help ^= true,
         Command::TogglePanels => {
-            let any_open = desk.shows_run_panel || desk.shows_inspector;
-            (desk.shows_run_panel, desk.shows_inspector) = (!any_open, !any_open);
+            let any_open = desk.left.is_some() || desk.shows_inspector;
+            (desk.left, desk.shows_inspector) = ((!any_open).then_some(Left::Findings), !any_open);
         }
+        Command::ToggleFindings => desk.toggle(Left::Findings),
         Command::Dismiss if workings.trouble.0.is_some() => workings.trouble.0 = None,
         Command::Dismiss if workings.loading.0.is_some() => workings.loading.0 = None,
         Command::Dismiss if desk.shows_help => desk.shows_help = false,
-        _ => change_scene(command, desk, workings, pointer),
+        _ => {
+            if let Err(error) = change_scene(command, desk, workings, pointer) {
+                workings.trouble.0 = Some(error.to_string());
+            }
+        }
     }
 }
 
-fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, pointer: Option<egui::Pos2>) {
-    let Some(shown) = workings.shown.as_deref_mut() else { return };
-    let (clock, run) = (&mut shown.scene.clock, &shown.subject.run);
+fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, pointer: Option<egui::Pos2>) -> Result<()> {
+    let Some(shown) = workings.shown.as_deref_mut() else { return Ok(()) };
+    let (subject, viewport) = (Arc::clone(&shown.subject), workings.screen.viewport);
+    let (clock, run) = (&mut shown.scene.clock, &subject.run);
     let step = (clock.window_length(run) / 8).max(1);
     match command {
         Command::SaveScene => desk.dialogs.ask_where_to_save(),
-        Command::Home => workings.eye.fly_to(shown, None),
+        Command::Home => {
+            shown.scene.leave_room();
+            workings.eye.fly_to(shown, None);
+        }
+        Command::NextFinding if !subject.diagnosis.findings.is_empty() => {
+            let next = shown.scene.finding.map_or(0, |index| (index + 1) % subject.diagnosis.findings.len());
+            return change_scene(Command::ShowFinding(next), desk, workings, pointer);
+        }
+        Command::ShowFinding(index) => {
+            shown.scene.leave_room();
+            let exhibit = shown.scene.show_finding(index, &subject);
+            desk.left = Some(Left::Findings);
+            desk.destination = Some(Destination::Selection(exhibit));
+        }
+        Command::ShowSearch => {
+            desk.destination =
+                Some(Destination::Exhibit(shown.scene.exhibit(View::Search(Search::default()), &subject)));
+        }
+        Command::TogglePath => shown.scene.draw_critical_path(!shown.scene.draws_critical_path(), &subject),
+        Command::Rooms(step) => {
+            shown.scene.step_rooms(step, &subject)?;
+            workings.eye.fly_to(shown, shown.scene.camera);
+        }
+        Command::Dismiss if !shown.scene.selection.is_empty() || shown.scene.finding.is_some() => shown.scene.let_go(),
+        Command::LeaveRoom | Command::Dismiss => {
+            if let Some(exhibit) = shown.scene.leave_room() {
+                workings.eye.fly_to(shown, Some(shown.scene.look_at(exhibit, None, run, &viewport)));
+            }
+        }
         Command::HeadOn => {
             let lens = Lens::new(workings.eye.pose, workings.screen.viewport);
             let goal = nearest_exhibit(shown, &lens, pointer)
@@ -47,13 +85,35 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
         Command::Faster => clock.speed = SPEEDS.into_iter().find(|&speed| speed > clock.speed).unwrap_or(clock.speed),
         Command::ToggleLoop => clock.looping ^= true,
         Command::ToggleTotals => clock.show(if clock.shows == Shows::Totals { Shows::Sliding } else { Shows::Totals }),
-        Command::Dismiss => shown.scene.selection.clear(),
         _ => {}
     }
+    Ok(())
+}
+
+/// Where to fly once the panels that were just opened have taken their room.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    /// The exhibit with this index.
+    Exhibit(usize),
+    /// The selected processors in it.
+    Selection(usize),
+}
+
+pub(super) fn fly(destination: Destination, workings: &mut Workings) {
+    let Some(shown) = workings.shown.as_deref_mut() else { return };
+    let (Shown { scene, subject, .. }, viewport) = (&mut *shown, &workings.screen.viewport);
+    scene.leave_room();
+    let goal = match destination {
+        Destination::Exhibit(index) | Destination::Selection(index) if index >= scene.exhibits.len() => return,
+        Destination::Exhibit(index) => Ok(scene.look_at(index, None, &subject.run, viewport)),
+        Destination::Selection(index) => scene.look_at_selection(index, subject, viewport),
+    };
+    // A damaged chunk is reported by the exhibits, which read the same ones.
+    workings.eye.fly_to(shown, goal.ok());
 }
 
 /// The exhibit nearest to the pointer, or else to the middle of the picture.
-fn nearest_exhibit(shown: &Shown, lens: &Lens, pointer: Option<egui::Pos2>) -> Option<usize> {
+pub(super) fn nearest_exhibit(shown: &Shown, lens: &Lens, pointer: Option<egui::Pos2>) -> Option<usize> {
     let aim = pointer.map_or(lens.viewport.centre(), |pointer| Vec2::new(pointer.x, pointer.y));
     let (eye, direction) = (lens.pose.eye(), lens.direction(aim));
     let offsets = shown.scene.arrange(&shown.subject.run).into_iter().map(|placed| {

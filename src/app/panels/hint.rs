@@ -3,9 +3,22 @@
 use bevy_egui::egui::{self, RichText, Ui};
 
 use super::theme;
+use crate::scene::Scene;
 
 /// A quiet line along the bottom of the window.
-pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
+pub(super) fn show_line(ui: &mut Ui, is_flying: bool, scene: &Scene) {
+    let in_room = scene.exhibits.iter().any(|exhibit| exhibit.view.look().is_some_and(|look| look.part.is_some()));
+    let room_keys = [
+        ("R", "next most revealing"),
+        (",  .", "rooms"),
+        ("PgUp PgDn", "floors"),
+        ("O", "out"),
+        ("Ctrl+drag", "brush"),
+        ("Drag", if is_flying { "look around" } else { "orbit" }),
+        ("M", "sound"),
+        ("Space", "play"),
+        ("?", "all keys"),
+    ];
     let keys = [
         ("Drag", if is_flying { "look around" } else { "orbit" }),
         ("Shift+drag", "pan"),
@@ -13,7 +26,7 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
         ("W A S D", "fly"),
         ("Double-click", "go there"),
         ("H", "home"),
-        ("V", "head-on"),
+        ("N", "next finding"),
         ("Space", "play"),
         ("?", "all keys"),
     ];
@@ -21,7 +34,7 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool) {
     egui::Panel::bottom("hint").frame(frame).show_separator_line(false).show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
-            for (key, effect) in keys {
+            for (key, effect) in if in_room { room_keys } else { keys } {
                 ui.label(RichText::new(key).small().color(theme::ACCENT));
                 ui.label(RichText::new(effect).small().color(theme::QUIET));
                 ui.add_space(12.0);

@@ -6,7 +6,9 @@ use super::settings;
 use super::widgets::{self, section};
 use crate::analysis::region_times;
 use crate::app::Shown;
+use crate::run::TimeSpec;
 use crate::run::text::grouped;
+use crate::run::time::rounded;
 
 const MOST_LISTED: usize = 8;
 
@@ -18,7 +20,28 @@ pub(super) fn show(ui: &mut Ui, shown: &mut Shown) {
             ui.separator();
             ui.push_id(index, |ui| settings::show(ui, exhibit, placed, &shown.subject));
         }
+        if shown.subject.run.catalog().has_timeline {
+            ui.separator();
+            ageing(ui, shown);
+        }
     });
+}
+
+fn ageing(ui: &mut Ui, Shown { scene, subject, .. }: &mut Shown) {
+    section(ui, "Silent processors");
+    let ([dims, gone], duration) = (scene.ageing.times(subject), subject.run.catalog().duration);
+    for (name, mut time, setting) in
+        [("Dim after", dims, &mut scene.ageing.dims_after), ("Gone after", gone, &mut scene.ageing.gone_after)]
+    {
+        settings::field(ui, name, |ui| {
+            let number = egui::DragValue::new(&mut time).range(0..=i64::MAX).speed(duration as f64 / 500.0);
+            let number =
+                number.custom_formatter(|time, _| rounded(time as i64)).custom_parser(widgets::time_parser(duration));
+            if ui.add(number).changed() {
+                *setting = Some(TimeSpec::Time(time));
+            }
+        });
+    }
 }
 
 fn selection(ui: &mut Ui, shown: &Shown) {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod dialogs;
+mod findings;
 mod hint;
 mod input;
 mod inspector;
@@ -13,16 +14,17 @@ mod theme;
 mod top_bar;
 mod transport;
 mod widgets;
+mod world;
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
+use self::commands::Destination;
 use self::dialogs::Dialogs;
 use super::camera::Eye;
 use super::exhibits::Exhibited;
 use super::loading::{Loading, Survey};
 use super::marks::Hovered;
-use super::navigation::Navigation;
 use super::pace::Pace;
 use super::shortcuts::{self, Command};
 use super::{Screen, Shown, Trouble};
@@ -37,14 +39,13 @@ const HEIGHT_FOR_HINT: f32 = 560.0;
 
 /// The state of the panels themselves, which is no part of a scene.
 #[derive(Default)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent switches")]
 struct Desk {
     /// The window's size, once it has one, and the frames drawn at it.
     size: Option<UVec2>,
     frames: u32,
     /// Exhibits that were switched off, with their settings.
     put_away: Vec<Exhibit>,
-    shows_run_panel: bool,
+    left: Option<Left>,
     shows_inspector: bool,
     shows_help: bool,
     is_flying: bool,
@@ -53,6 +54,22 @@ struct Desk {
     /// Good news, which stays until the next click or key.
     notice: Option<String>,
     dialogs: Dialogs,
+    destination: Option<Destination>,
+    /// The brush that is being dragged.
+    brush: Option<world::Brush>,
+}
+
+/// What the left panel holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Left {
+    Findings,
+    Summary,
+}
+
+impl Desk {
+    fn toggle(&mut self, panel: Left) {
+        self.left = (self.left != Some(panel)).then_some(panel);
+    }
 }
 
 /// The parts of the app that commands act on.
@@ -83,8 +100,8 @@ fn show(
     let (desk, whole) = (&mut *desk, context.viewport_rect());
     if desk.size.is_none() {
         theme::apply(context);
-        (desk.shows_inspector, desk.shows_run_panel) =
-            (window.width() >= WIDTH_FOR_INSPECTOR, window.width() >= WIDTH_FOR_TWO_PANELS);
+        desk.shows_inspector = window.width() >= WIDTH_FOR_INSPECTOR;
+        desk.left = (window.width() >= WIDTH_FOR_TWO_PANELS).then_some(Left::Findings);
     }
     let size = window.physical_size();
     desk.frames = if desk.size.replace(size) == Some(size) { desk.frames.saturating_add(1) } else { 0 };
@@ -103,13 +120,17 @@ fn show(
     if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
         if shown.is_demo {
             hint::show_invitation(&mut ui);
+        } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
+            findings::show_offer(&mut ui, desk, shown);
         }
         if whole.height() >= HEIGHT_FOR_HINT || shown.is_demo {
-            hint::show_line(&mut ui, desk.is_flying);
+            hint::show_line(&mut ui, desk.is_flying, &shown.scene);
         }
         transport::show(&mut ui, desk, shown, &survey.overview);
-        if desk.shows_run_panel {
-            run_panel::show(&mut ui, shown, &survey.summary);
+        match desk.left {
+            Some(Left::Findings) => findings::show_panel(&mut ui, desk, shown),
+            Some(Left::Summary) => run_panel::show(&mut ui, shown, &survey.summary),
+            None => {}
         }
         if desk.shows_inspector {
             inspector::show(&mut ui, shown);
@@ -120,7 +141,11 @@ fn show(
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
     *workings.screen = Screen { viewport: Viewport { size, min, max }, pixels_per_point: context.pixels_per_point() };
     let world = ui.allocate_rect(free, egui::Sense::CLICK | egui::Sense::DRAG);
-    hovered.0 = handle_world(&world, desk, &mut workings, &exhibits, takes_keys);
+    if let Some(destination) = desk.destination.take() {
+        commands::fly(destination, &mut workings);
+        workings.pace.is_moving = true;
+    }
+    hovered.0 = world::handle(&world, desk, &mut workings, &exhibits, takes_keys);
     overlays::show(&world, desk, &mut workings, hovered.0);
     dialogs::show(context, desk, &mut workings);
     for command in std::mem::take(&mut desk.commands) {
@@ -128,26 +153,4 @@ fn show(
         workings.pace.is_moving = true;
     }
     Ok(())
-}
-
-/// Passes the pointer and the flight keys on to the world, and returns the processor under the pointer.
-fn handle_world(
-    world: &egui::Response,
-    desk: &Desk,
-    workings: &mut Workings,
-    exhibits: &Query<&Exhibited>,
-    takes_keys: bool,
-) -> Option<u32> {
-    let shown = workings.shown.as_deref_mut()?;
-    let mut navigation =
-        Navigation { eye: &mut workings.eye, shown, viewport: workings.screen.viewport, is_flying: desk.is_flying };
-    let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
-    let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
-    navigation.move_by_pointer(world, hit);
-    navigation.click(world, hit);
-    if takes_keys {
-        world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
-    }
-    workings.pace.is_moving |= world.clicked();
-    hit?.processor
 }

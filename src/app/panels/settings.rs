@@ -7,23 +7,41 @@ use crate::scene::{Exhibit, Placed};
 use crate::views::palette::Colour;
 use crate::views::{Controls, Subject};
 
-struct Form<'a>(&'a mut Ui);
+pub(super) struct Form<'a>(pub &'a mut Ui);
 
-fn field(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui)) {
+pub(super) fn field(ui: &mut Ui, name: &str, widgets: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         ui.weak(name);
         ui.with_layout(Layout::right_to_left(Align::Center), widgets);
     });
 }
 
+fn menu(name: &str, width: f32) -> egui::ComboBox {
+    egui::ComboBox::from_id_salt(name).width(width).height(420.0).truncate()
+}
+
 impl Controls for Form<'_> {
     fn choose(&mut self, name: &str, options: &[String], chosen: usize) -> Option<usize> {
         let mut index = chosen;
         field(self.0, name, |ui| {
-            let menu = egui::ComboBox::from_id_salt(name).width(156.0).height(420.0).truncate();
-            menu.show_index(ui, &mut index, options.len(), |index| &options[index]);
+            menu(name, 156.0).show_index(ui, &mut index, options.len(), |index| &options[index]);
         });
         (index != chosen).then_some(index)
+    }
+
+    fn choose_axis(
+        &mut self,
+        name: &str,
+        options: &[String],
+        chosen: usize,
+        mut is_log: bool,
+    ) -> (Option<usize>, bool) {
+        let mut index = chosen;
+        field(self.0, name, |ui| {
+            ui.toggle_value(&mut is_log, "log").on_hover_text("A logarithmic scale");
+            menu(name, 122.0).show_index(ui, &mut index, options.len(), |index| &options[index]);
+        });
+        ((index != chosen).then_some(index), is_log)
     }
 
     fn switch(&mut self, name: &str, colour: Colour, mut on: bool) -> bool {

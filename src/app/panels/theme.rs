@@ -5,6 +5,7 @@ use bevy_egui::egui::{self, Color32, CornerRadius, FontId, Stroke, TextStyle};
 use crate::views::palette::{self, Colour};
 
 pub(super) const PANEL: Color32 = Color32::from_rgb(0x0f, 0x14, 0x20);
+pub(super) const CARD: Color32 = Color32::from_rgb(0x17, 0x1f, 0x30);
 pub(super) const RULE: Color32 = Color32::from_rgb(0x25, 0x2f, 0x45);
 pub(super) const ACCENT: Color32 = colour(palette::POINT);
 pub(super) const TEXT: Color32 = colour(palette::TEXT);

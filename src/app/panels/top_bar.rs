@@ -2,8 +2,9 @@
 
 use bevy_egui::egui::{self, Align, Button, Layout, RichText, Ui};
 
+use super::commands::Destination;
 use super::widgets::command_button;
-use super::{Desk, theme};
+use super::{Desk, Left, theme};
 use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::text::counted;
@@ -22,7 +23,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
             let Some(shown) = shown else { return };
             command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
             ui.separator();
-            view_switches(ui, shown, &mut desk.put_away);
+            view_switches(ui, shown, desk);
             ui.separator();
             command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
             command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
@@ -32,7 +33,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
     });
 }
 
-fn view_switches(ui: &mut Ui, shown: &mut Shown, put_away: &mut Vec<Exhibit>) {
+fn view_switches(ui: &mut Ui, shown: &mut Shown, desk: &mut Desk) {
+    let put_away = &mut desk.put_away;
     for view in View::all() {
         let exhibits = &mut shown.scene.exhibits;
         let is_shown = exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
@@ -42,10 +44,14 @@ fn view_switches(ui: &mut Ui, shown: &mut Shown, put_away: &mut Vec<Exhibit>) {
             let is_this = |exhibit: &mut Exhibit| exhibit.view.name() == view.name();
             if is_shown {
                 put_away.extend(exhibits.extract_if(.., is_this));
+                shown.scene.camera = None;
             } else {
                 let kept: Vec<_> = put_away.extract_if(.., is_this).collect();
-                exhibits.extend(if kept.is_empty() { vec![Exhibit::new(view)] } else { kept });
-                exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
+                exhibits.extend(kept);
+                let has_own_look = view.look().is_some();
+                let index = shown.scene.exhibit(view, &shown.subject);
+                shown.scene.leave_room();
+                (shown.scene.camera, desk.destination) = (None, has_own_look.then_some(Destination::Exhibit(index)));
             }
         }
     }
@@ -54,11 +60,17 @@ fn view_switches(ui: &mut Ui, shown: &mut Shown, put_away: &mut Vec<Exhibit>) {
 fn right_end(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
     command_button(ui, &mut desk.commands, Command::Help, Button::new("?").selected(desk.shows_help));
     desk.shows_inspector ^= ui.add(Button::new("Inspector").selected(desk.shows_inspector)).clicked();
-    desk.shows_run_panel ^= ui.add(Button::new("Summary").selected(desk.shows_run_panel)).clicked();
+    for (panel, name) in [(Left::Summary, "Summary"), (Left::Findings, "Findings")] {
+        if ui.add(Button::new(name).selected(desk.left == Some(panel))).clicked() {
+            desk.toggle(panel);
+        }
+    }
     let repairs: u64 = shown.subject.run.catalog().repairs.iter().map(|repair| repair.count).sum();
     if repairs > 0 {
         let warning = Button::new(RichText::new(counted(repairs, "repair")).color(theme::ALARM));
-        desk.shows_run_panel |= ui.add(warning).on_hover_text("The trace was damaged. Click to see how").clicked();
+        if ui.add(warning).on_hover_text("The trace was damaged. Click to see how").clicked() {
+            desk.left = Some(Left::Summary);
+        }
     }
     ui.add(egui::Label::new(RichText::new(shown.scene.title()).color(theme::QUIET)).truncate());
 }

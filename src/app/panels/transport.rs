@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, Align, Button, Layout, Ui};
 
 use super::commands::SPEEDS;
-use super::widgets::command_button;
+use super::widgets::{command_button, time_parser};
 use super::{Desk, strip, theme};
 use crate::analysis::Overview;
 use crate::app::Shown;
@@ -66,7 +66,7 @@ fn window_choice(ui: &mut Ui, clock: &mut Clock, run: &Run) {
         let slider = slider
             .clamping(egui::SliderClamping::Never)
             .custom_formatter(|length, _| rounded(length as i64))
-            .custom_parser(|text| Some(text.parse::<TimeSpec>().ok()?.resolve(run.catalog().duration) as f64));
+            .custom_parser(time_parser(run.catalog().duration));
         if ui.add(slider).on_hover_text("The length of the window").changed() {
             clock.window = TimeSpec::Time(length.max(1));
         }

@@ -7,7 +7,7 @@ use crate::analysis::RegionTime;
 use crate::app::shortcuts::{self, Command};
 use crate::run::text::{counted, percent, shortened};
 use crate::run::time::{exact, rounded};
-use crate::run::{Run, TimeRange};
+use crate::run::{Nanos, Run, TimeRange, TimeSpec};
 use crate::views::Facts;
 use crate::views::palette::{self, Colour};
 
@@ -26,9 +26,15 @@ pub(super) fn section(ui: &mut Ui, title: &str) {
 /// A button that asks for `command`, and names its keys on hover.
 pub(super) fn command_button(ui: &mut Ui, commands: &mut Vec<Command>, command: Command, button: egui::Button<'_>) {
     let (keys, effect) = shortcuts::describe(command, ui.ctx());
-    if ui.add(button).on_hover_text(format!("{effect}  ({keys})")).clicked() {
+    let response = ui.add(button);
+    if (if keys.is_empty() { response } else { response.on_hover_text(format!("{effect}  ({keys})")) }).clicked() {
         commands.push(command);
     }
+}
+
+/// Reads a typed time, or a share of `duration`, as nanoseconds.
+pub(super) fn time_parser(duration: Nanos) -> impl Fn(&str) -> Option<f64> {
+    move |text| Some(text.parse::<TimeSpec>().ok()?.resolve(duration) as f64)
 }
 
 pub(super) fn swatch(ui: &mut Ui, colour: Colour) {

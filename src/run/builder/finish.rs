@@ -299,6 +299,7 @@ impl Finisher {
             exchange.add_release(process, (event.time, processor));
         }
         let peer = builder.lanes[lane as usize].last_peer.and_then(|peer| layout.processor_of[peer.0 as usize]);
+        self.totals.last_heard.extend(rows.timeline.last_heard.map(|time| (processor, time)));
         self.totals.unfinished.extend(rows.timeline.unfinished.map(|(region, since)| Unfinished {
             processor,
             region,

@@ -20,6 +20,7 @@ pub(super) struct Totals {
     pub gpus: Vec<Gpu>,
     pub waiting: [i128; WaitState::ALL.len()],
     pub unfinished: Vec<Unfinished>,
+    pub last_heard: Vec<(u32, Nanos)>,
 }
 
 pub(super) fn sections(
@@ -68,6 +69,7 @@ pub(super) fn sections(
         waiting_s: has_timeline
             .then(|| WaitState::ALL.into_iter().zip(totals.waiting.map(|time| time as f64 / 1e9)).collect()),
         unfinished: totals.unfinished,
+        last_heard: totals.last_heard,
         counters: builder.counter_names.into_list(),
         measures: builder.measure_names,
         communicators: builder.operations.communicators,

@@ -30,6 +30,8 @@ pub(super) struct Timeline {
     pub profile: Vec<ProfileEntry>,
     /// The region and the start of a span that communicates and never ends.
     pub unfinished: Option<(u32, Nanos)>,
+    /// The time of the last event, if that leaves a span open.
+    pub last_heard: Option<Nanos>,
     pub call_tree: CallTree,
     pub repairs: RepairLog,
 }
@@ -43,6 +45,8 @@ impl Timeline {
             tracks.sort_by_cached_key(|(chosen, track)| Reverse((*chosen, claim_to_band(&track.visits, setting))));
         }
         timeline.spans.reserve(tracks.iter().map(|(_, track)| track.visits.len()).sum());
+        let is_cut_off = tracks.iter().any(|(_, track)| !track.endless.is_empty());
+        timeline.last_heard = tracks.iter().map(|(_, track)| track.ended).max().filter(|_| is_cut_off);
         let mut stacks_laid = 0;
         for (index, (_, Paired { visits, is_nested, ended, endless })) in tracks.into_iter().enumerate() {
             let waits = |&(_, region): &(Nanos, u32)| {

@@ -35,7 +35,11 @@ impl Typesetter<'_> {
     fn caption_columns<'d>(&self, exhibits: &[(Placed, &'d Drawing)]) -> Vec<(&'d Caption, f32, f32)> {
         let (first, last) = (self.screen.min.x + EDGE.x, self.screen.max.x - EDGE.x);
         let titled = exhibits.iter().filter(|(_, drawing)| !drawing.caption.title.is_empty());
-        let mut seen: Vec<_> = titled.map(|(placed, drawing)| (self.footprint(placed), &drawing.caption)).collect();
+        let mut seen: Vec<_> = titled
+            .map(|(placed, drawing)| {
+                (if drawing.caption.map.is_empty() { self.footprint(placed) } else { self.screen }, &drawing.caption)
+            })
+            .collect();
         seen.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
         let largest = seen.first().map_or(0.0, |(rect, _)| rect.area());
         seen.retain(|(rect, _)| rect.area() > largest * 0.2);
@@ -56,7 +60,7 @@ impl Typesetter<'_> {
     }
 
     /// Claims the room of a caption, and dims what flies behind it.
-    fn back(&mut self, rect: Rect) {
+    pub(super) fn back(&mut self, rect: Rect) {
         let rect = rect.grown(Vec2::new(10.0, 6.0));
         self.lettering.patches.insert(0, (rect, palette::BACKGROUND.faded(0.98)));
         self.taken.push(rect);

@@ -15,7 +15,7 @@ impl Typesetter<'_> {
             for (placed, drawing) in exhibits {
                 let eye = placed.transform.inverse().transform_point3(self.lens.pose.eye());
                 let faces_eye = |label: &&Label| {
-                    let centre = placed.bounds.centre();
+                    let centre = drawing.room.map_or(placed.bounds, |room| room.bounds).centre();
                     let is_end_on = label.axis.dot((eye - centre).normalize()).abs() > END_ON;
                     !is_end_on && label.seen_from.iter().flatten().all(|side| side.holds(eye, centre))
                 };

@@ -2,6 +2,7 @@
 
 mod captions;
 mod labels;
+mod map;
 
 use glam::Vec2;
 
@@ -97,7 +98,13 @@ struct Typesetter<'a> {
 pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&str, Font) -> f32) -> Lettering {
     let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
     let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
+    // From inside one exhibit, the words of the others would only be in the way.
+    let entered = exhibits.iter().position(|(_, drawing)| !drawing.caption.map.is_empty());
+    let exhibits = entered.map_or(exhibits, |index| &exhibits[index..=index]);
     setter.set_captions(exhibits);
+    if let [(_, drawing)] = exhibits {
+        setter.set_map(&drawing.caption.map);
+    }
     setter.set_labels(exhibits);
     setter.lettering
 }

@@ -76,12 +76,18 @@ impl Columns<'_> {
             // Ticks tell which rank a column is, but only its name tells which of its lanes.
             let least_points = if is_one_of_a_rank { 28.0 } else { (name.len() as f32 * 9.5).max(80.0) };
             let label = Label::new(LabelStyle::Tag, name, top + Vec3::Z * site.width * 0.3, Vec3::ZERO);
-            drawing.labels.push(Label { gap: -12.0, least_scale: least_points / site.width, ..label });
+            drawing.labels.push(Label {
+                gap: -12.0,
+                least_scale: least_points / site.width,
+                processor: Some(site.processor),
+                ..label
+            });
         }
         if let Some(light) = light {
             let strength = self.highlights.glow_strength();
             let radius = (site.width * 1.6).clamp(5.0, 13.0);
-            drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), light.faded(strength * 0.7)));
+            drawing
+                .add(Shape::Glow, Mark::new(top, Vec3::splat(radius), light.faded(strength * 0.7)).of(site.processor));
         }
     }
 }

@@ -38,13 +38,6 @@ pub(super) struct Floorplan<'a> {
     pitch: Vec3,
 }
 
-/// The last axis, unless that would make many small layers.
-pub(super) fn usual_layer_axis(grid: &GridShape) -> usize {
-    let sizes = grid.sizes();
-    let shortest = sizes.iter().min().copied().unwrap_or(1);
-    sizes.iter().rposition(|&size| size <= shortest * 2).unwrap_or(0)
-}
-
 impl<'a> Floorplan<'a> {
     pub fn new(forest: &Forest, run: &'a Run) -> Self {
         let (grid, sizes) = (run.grid(), run.grid().sizes());

@@ -6,6 +6,7 @@
 mod columns;
 mod floorplan;
 mod ground;
+mod path;
 mod sites;
 
 use serde::{Deserialize, Serialize};
@@ -62,12 +63,15 @@ pub struct Forest {
     /// A metric for columns to show in place of the bands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metric: Option<Metric>,
+    /// Whether the critical path is drawn over the columns.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub critical_path: bool,
 }
 
 impl Forest {
     fn layer_axis(&self, grid: &GridShape) -> usize {
         let chosen = self.layers_along.map(|axis| axis as usize).filter(|&axis| axis < grid.sizes().len());
-        chosen.unwrap_or_else(|| floorplan::usual_layer_axis(grid))
+        chosen.unwrap_or(grid.sizes().len() - 1)
     }
 
     fn metric<'a>(&'a self, subject: &'a Subject) -> Option<&'a Metric> {
@@ -107,6 +111,12 @@ impl ViewKind for Forest {
 
     fn opens(&self, subject: &Subject) -> bool {
         subject.run.processors().len() > 1 || subject.run.is_counters_only()
+    }
+
+    fn fit(&mut self, subject: &Subject) {
+        if subject.run.grid().sizes().len() > 2 {
+            self.layers_along.get_or_insert(Axis::ALL[subject.layer_axis]);
+        }
     }
 
     fn bounds(&self, run: &Run) -> Aabb {
@@ -157,6 +167,11 @@ impl ViewKind for Forest {
         }
         legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
 
+        if let Some(path) = subject.diagnosis.critical_path.as_ref().filter(|_| self.critical_path) {
+            let site_of = |processor| sites::of(&sites, run, &plan, merged, processor);
+            legend.push(path::draw(&mut drawing, run, &path.legs, inputs.moment.window, plan.height, site_of));
+        }
+
         let mut lit = vec![false; plan.layers as usize];
         for site in sites.iter().filter(|site| highlights.is_outlier(site.processor)) {
             lit[site.layer as usize] = true;
@@ -164,7 +179,7 @@ impl ViewKind for Forest {
         ground::draw(&mut drawing, &plan, run, &lit);
         let mut lines = vec![(describe(inputs, &plan), palette::QUIET_TEXT)];
         lines.extend(highlights.verdict());
-        drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend };
+        drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend, map: Vec::new() };
         Ok(drawing)
     }
 
@@ -186,6 +201,9 @@ impl ViewKind for Forest {
         let shown = heights.iter().position(|&metric| metric == self.metric(subject));
         if let Some(new) = controls.choose("Columns", &titles, shown.unwrap_or(0)) {
             self.metric = heights[new].cloned();
+        }
+        if subject.diagnosis.critical_path.is_some() {
+            self.critical_path ^= controls.switch("critical path", palette::PATH, self.critical_path);
         }
         for &band in subject.bands.iter().filter(|_| self.metric.is_none()) {
             let was_shown = !self.hidden.contains(&band);

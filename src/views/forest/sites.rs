@@ -48,6 +48,22 @@ pub(super) fn choose(
     (chosen.into_iter().map(site).collect(), Some(side))
 }
 
+/// The one of `sites` that stands for `processor`, if they are `merged` as [`choose`] says.
+pub(super) fn of<'a>(
+    sites: &'a [Site],
+    run: &Run,
+    plan: &Floorplan<'_>,
+    merged: Option<u32>,
+    processor: u32,
+) -> &'a Site {
+    let Some(side) = merged else { return &sites[processor as usize] };
+    let block = |processor: u32| {
+        let (layer, place) = plan.locate(run.processors()[processor as usize].cell);
+        (layer, (place / side).to_array())
+    };
+    &sites[sites.partition_point(|site| block(site.processor) < block(processor))]
+}
+
 /// The lanes of a rank share its cell as a small square, or as a row if it is wide.
 fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
     let mut sites = Vec::with_capacity(run.processors().len());

@@ -1,0 +1,96 @@
+//! Measures processors over a window.
+
+use rayon::prelude::*;
+
+use super::Metric;
+use crate::run::{BandTimes, Error, Result, Run, TimeRange};
+
+/// Below this many processors, handing work to another thread costs more than it saves.
+const LEAST_PER_THREAD: usize = 2048;
+
+/// Every processor of a run, or some, over one window.
+pub struct Sample<'a> {
+    /// The run.
+    pub run: &'a Run,
+    /// The window.
+    pub window: TimeRange,
+    /// How each processor spent it.
+    pub bands: Vec<BandTimes>,
+    only: Option<&'a [u32]>,
+}
+
+impl<'a> Sample<'a> {
+    /// Measures `window`. The cost does not depend on the number of events.
+    pub fn take(run: &'a Run, window: TimeRange) -> Result<Self> {
+        Self { run, window, bands: Vec::new(), only: None }.measured()
+    }
+
+    /// The same for `processors` alone, in their order.
+    pub fn of_some(run: &'a Run, window: TimeRange, processors: &'a [u32]) -> Result<Self> {
+        Self { run, window, bands: Vec::new(), only: Some(processors) }.measured()
+    }
+
+    fn measured(self) -> Result<Self> {
+        Ok(Self { bands: self.each(|processor| self.run.band_times(processor, self.window))?, ..self })
+    }
+
+    fn each<T: Send>(&self, query: impl Fn(u32) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+        match self.only {
+            Some(processors) => processors.iter().copied().map(query).collect(),
+            None => self.run.processor_ids().into_par_iter().with_min_len(LEAST_PER_THREAD).map(query).collect(),
+        }
+    }
+
+    /// The value of `metric` on each processor.
+    pub fn values(&self, metric: &Metric) -> Result<Vec<f64>> {
+        let Self { run, window, .. } = *self;
+        let shares = |part: &dyn Fn(&BandTimes) -> i64| {
+            Ok(self.bands.iter().map(|times| part(times) as f64 / times.total().max(1) as f64).collect())
+        };
+        let record = |processor: u32| &run.processors()[processor as usize];
+        match metric {
+            Metric::Work => shares(&BandTimes::work),
+            Metric::Band(band) => shares(&|times| times[*band]),
+            Metric::Messages(way) => self.each(|p| Ok(run.traffic(p, *way, window)?.count as f64)),
+            Metric::Bytes(way) => self.each(|p| Ok(run.traffic(p, *way, window)?.bytes as f64)),
+            Metric::Counter(name) => self.counter_means(name),
+            Metric::Measure(name) => self.measure_sums(name),
+            Metric::Rank => self.each(|p| Ok(record(p).rank.into())),
+            Metric::Place(axis) if *axis < run.grid().sizes().len() => {
+                self.each(|p| Ok(run.grid().coordinate(record(p).cell, *axis).into()))
+            }
+            Metric::Place(_) => Err(Error::Invalid(format!("the grid {} has no {metric}", run.grid()))),
+        }
+    }
+
+    fn measure_sums(&self, name: &str) -> Result<Vec<f64>> {
+        let measure = self.run.catalog().measures.iter().position(|known| known.name == name);
+        let measure = measure.ok_or_else(|| Error::Invalid(format!("the run has no measure {name:?}")))?;
+        self.each(|processor| {
+            let own = self.run.measures(processor)?.filter(|entry| entry.measure as usize == measure);
+            Ok(drawable(own.fold(0.0, |sum, entry| sum + entry.value)))
+        })
+    }
+
+    fn counter_means(&self, name: &str) -> Result<Vec<f64>> {
+        let catalog = self.run.catalog();
+        let counter = catalog.counters.iter().position(|known| known == name);
+        let counter = counter.ok_or_else(|| Error::Invalid(format!("the run has no counter {name:?}")))?;
+        let slot = |processor: u32| match self.only {
+            Some(processors) => processors.iter().position(|&asked| asked == processor),
+            None => Some(processor as usize),
+        };
+        let mut means = vec![0.0; self.bands.len()];
+        for (index, series) in (0..).zip(&catalog.series).filter(|(_, series)| series.counter as usize == counter) {
+            if let Some(slot) = series.processor.and_then(slot) {
+                means[slot] += self.run.counter_mean(index, self.window)?;
+            }
+        }
+        Ok(means.into_iter().map(drawable).collect())
+    }
+}
+
+/// Sums of values near the largest float have no place on any scale.
+fn drawable(sum: f64) -> f64 {
+    if sum.abs() < 1e300 { sum } else { 0.0 }
+}

@@ -1,0 +1,102 @@
+//! The pointer over the world: what it moves, brushes and follows.
+
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Stroke};
+
+use super::{Desk, Workings, theme};
+use crate::app::Shown;
+use crate::app::exhibits::Exhibited;
+use crate::app::navigation::{Hit, Navigation};
+use crate::scene::{Lens, Placed};
+use crate::views::{Action, Target};
+
+/// A box that is dragged over an exhibit.
+pub(super) struct Brush {
+    start: egui::Pos2,
+    /// The exhibit's index, and what in it was pointed at.
+    aim: (usize, Option<Action>),
+    /// The selection that it adds to.
+    before: BTreeSet<u32>,
+}
+
+/// Passes the pointer and the flight keys on to the world, and returns the processor under the pointer.
+pub(super) fn handle(
+    world: &egui::Response,
+    desk: &mut Desk,
+    workings: &mut Workings,
+    exhibits: &Query<&Exhibited>,
+    takes_keys: bool,
+) -> Option<u32> {
+    let (shown, viewport) = (workings.shown.as_deref_mut()?, workings.screen.viewport);
+    let lens = Lens::new(workings.eye.pose, viewport);
+    let mut navigation = Navigation { eye: &mut workings.eye, shown, viewport, is_flying: desk.is_flying };
+    let (modifiers, origin) = world.ctx.input(|input| (input.modifiers, input.pointer.press_origin()));
+    if let Some(start) = origin.filter(|_| world.drag_started() && modifiers.command) {
+        let action =
+            navigation.pick(start, exhibits.iter()).and_then(|hit| Some((hit.exhibit, Some(hit.target?.action))));
+        let nearest = super::commands::nearest_exhibit(navigation.shown, &lens, Some(start));
+        let entered = exhibits.iter().find(|each| !each.drawing.caption.map.is_empty()).map(|each| (each.index, None));
+        let before = if modifiers.shift { navigation.shown.scene.selection.clone() } else { BTreeSet::new() };
+        desk.brush = entered.or(action).or(nearest.map(|index| (index, None))).map(|aim| Brush { start, aim, before });
+    }
+    desk.brush.take_if(|brush| !world.dragged() || brush.aim.0 >= navigation.shown.scene.exhibits.len());
+    if let Some((brush, pointer)) = desk.brush.as_ref().zip(world.interact_pointer_pos()) {
+        brush.apply(world, pointer, &lens, navigation.shown);
+        return None;
+    }
+
+    let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
+    let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
+    navigation.move_by_pointer(world, hit);
+    if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
+        exhibits
+            .iter()
+            .filter(|each| each.index == exhibit)
+            .for_each(|each| show_target(world, target, each.placed, &lens));
+    }
+    navigation.click(world, hit);
+    if takes_keys {
+        world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
+    }
+    workings.pace.is_moving |= world.clicked();
+    hit?.processor
+}
+
+impl Brush {
+    fn apply(
+        &self,
+        world: &egui::Response,
+        pointer: egui::Pos2,
+        lens: &Lens,
+        Shown { scene, subject, .. }: &mut Shown,
+    ) {
+        let (fill, edge) = (egui::Color32::from_white_alpha(10), Stroke::new(1.0, theme::TEXT));
+        painter(world).rect(egui::Rect::from_two_pos(self.start, pointer), 0.0, fill, edge, egui::StrokeKind::Middle);
+        let corners = [self.start, pointer].map(|corner| Vec2::new(corner.x, corner.y));
+        // A damaged chunk is reported by the exhibits, which read the same ones.
+        let brushed = scene.brushed(self.aim, corners, lens, subject).unwrap_or_default();
+        scene.let_go();
+        scene.selection.extend(self.before.iter().copied().chain(brushed));
+    }
+}
+
+fn painter(world: &egui::Response) -> egui::Painter {
+    world.ctx.layer_painter(world.layer_id).with_clip_rect(world.rect)
+}
+
+fn show_target(world: &egui::Response, target: &Target, placed: Placed, lens: &Lens) {
+    let corners = Placed { bounds: target.bounds, ..placed }.corners().map(|corner| lens.project(corner));
+    for (from, to) in (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to) {
+        if let Some(ends) = corners[from].zip(corners[to]) {
+            let ends = [ends.0.0, ends.1.0].map(|end| egui::pos2(end.x, end.y));
+            painter(world).line_segment(ends, Stroke::new(1.2, theme::TEXT));
+        }
+    }
+    world.ctx.set_cursor_icon(egui::CursorIcon::PointingHand);
+    world.clone().on_hover_ui_at_pointer(|ui| {
+        ui.set_max_width(320.0);
+        ui.label(target.hint.replace('`', ""));
+    });
+}

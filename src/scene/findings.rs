@@ -1,0 +1,139 @@
+//! Fits a scene to what the diagnosis has found.
+
+use glam::Vec3;
+
+use super::{Clock, Exhibit, Pose, Scene, Shows, Viewport};
+use crate::analysis::{Actors, Answer, Finding, Why};
+use crate::run::{Result, TimeRange, TimeSpec};
+use crate::views::{Aabb, BarMatrix, Forest, Subject, View};
+
+/// The camera keeps this share of an exhibit's length around the guilty, so that one sees where they are.
+const SURROUNDINGS: f32 = 0.16;
+
+/// The view in which `finding` is plainest.
+fn suiting_view(finding: &Finding, subject: &Subject) -> View {
+    let is_about_code = matches!(
+        finding.why,
+        Why::Io
+            | Why::Overhead
+            | Why::FineTasks
+            | Why::LockContention
+            | Why::DuplicatedWork
+            | Why::SlowTransfers
+            | Why::SmallMessages
+            | Why::ExposedCommunication
+            | Why::GpuIdle
+            | Why::LaunchGaps
+            | Why::Waiting
+    );
+    if is_about_code && finding.place.processors.is_empty() || subject.run.processors().len() == 1 {
+        View::BarMatrix(BarMatrix::default())
+    } else {
+        View::Forest(Forest::default())
+    }
+}
+
+impl Clock {
+    /// Makes the sliding window a whole number of iterations, so that it does not flicker with their phases, and
+    /// short enough for the first finding to fill it.
+    pub(super) fn fit(&mut self, subject: &Subject) {
+        let duration = subject.run.catalog().duration;
+        let fault =
+            subject.diagnosis.findings.first().and_then(|finding| finding.when).map_or(duration, TimeRange::length);
+        let wanted = (fault / 2).clamp(duration / 100, duration / 10);
+        let period = subject.diagnosis.period.filter(|&period| period <= duration / 3).unwrap_or(wanted).max(1);
+        self.window = TimeSpec::Time(((wanted + period / 2) / period).max(1) * period);
+    }
+
+    fn show_totals_of(&mut self, range: TimeRange, subject: &Subject) {
+        let range = if range.length() > 0 { range } else { subject.run.whole() };
+        [self.from, self.to, self.at] = [range.from, range.to, range.from].map(TimeSpec::Time);
+        self.show(Shows::Totals);
+    }
+}
+
+impl Scene {
+    /// The index of an exhibit of the same kind as `view`, which is added if there is none.
+    pub fn exhibit(&mut self, view: View, subject: &Subject) -> usize {
+        let name = view.name();
+        let index = |exhibits: &[Exhibit]| exhibits.iter().position(|exhibit| exhibit.view.name() == name);
+        if index(&self.exhibits).is_none() {
+            self.exhibits.push(Exhibit::fitted(view, subject));
+            self.exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
+        }
+        index(&self.exhibits).unwrap_or(0)
+    }
+
+    /// Moves the selection and the clock to the finding with this index, and lights its processors.
+    pub fn choose_finding(&mut self, index: usize, subject: &Subject) {
+        let finding = &subject.diagnosis.findings[index];
+        self.finding = Some(index);
+        self.selection = finding.place.processors.iter().copied().collect();
+        self.clock.show_totals_of(finding.when.unwrap_or(subject.run.whole()), subject);
+    }
+
+    /// Chooses a finding and sets up the view that suits it. Returns the index of that exhibit.
+    pub fn show_finding(&mut self, index: usize, subject: &Subject) -> usize {
+        let finding = &subject.diagnosis.findings[index];
+        self.choose_finding(index, subject);
+        let exhibit = self.exhibit(suiting_view(finding, subject), subject);
+        if let View::Forest(forest) = &mut self.exhibits[exhibit].view {
+            forest.critical_path = matches!(finding.why, Why::Pipeline | Why::Jitter | Why::Late(_));
+        }
+        exhibit
+    }
+
+    /// A camera on the selected processors in the exhibit with this index, or else on all of it.
+    pub fn look_at_selection(&self, exhibit: usize, subject: &Subject, viewport: &Viewport) -> Result<Pose> {
+        let placed = self.arrange(&subject.run)[exhibit];
+        let drawing = self.exhibits[exhibit].view.draw(&self.inputs(subject))?;
+        let selected = drawing.solids().filter(|mark| mark.processor().is_some_and(|p| self.selection.contains(&p)));
+        let around = Vec3::new(1.0, 0.1, 1.0) * SURROUNDINGS * (placed.bounds.max - placed.bounds.min).max_element();
+        let bounds = selected.map(|mark| mark.bounds()).reduce(Aabb::union).map(|bounds| Aabb {
+            min: (bounds.min - around).max(placed.bounds.min),
+            max: (bounds.max + around).min(placed.bounds.max),
+        });
+        Ok(self.look_at(exhibit, bounds, &subject.run, viewport))
+    }
+
+    /// Moves the selection and the clock to the node of the search with this index.
+    pub fn visit(&mut self, index: usize, subject: &Subject) {
+        let node = &subject.diagnosis.search[index];
+        let Some(finding) = node.finding else {
+            self.let_go();
+            return self.clock.show_totals_of(subject.run.whole(), subject);
+        };
+        self.choose_finding(finding, subject);
+        if let Some(when) = node.when {
+            self.clock.show_totals_of(when, subject);
+        }
+        if node.answer == Answer::False {
+            self.finding = None;
+            if node.axis == "machine" {
+                let others = Actors::of(&subject.run).processors.into_iter();
+                self.selection = others.filter(|processor| !self.selection.contains(processor)).collect();
+            }
+        }
+    }
+
+    /// Whether any forest has the critical path drawn.
+    pub fn draws_critical_path(&self) -> bool {
+        self.exhibits.iter().any(|exhibit| matches!(&exhibit.view, View::Forest(forest) if forest.critical_path))
+    }
+
+    /// Switches the critical path on or off in a forest, which is added if there is none.
+    pub fn draw_critical_path(&mut self, is_drawn: bool, subject: &Subject) {
+        self.exhibit(View::Forest(Forest::default()), subject);
+        for exhibit in &mut self.exhibits {
+            if let View::Forest(forest) = &mut exhibit.view {
+                forest.critical_path = is_drawn;
+            }
+        }
+    }
+
+    /// Clears the selection and the chosen finding.
+    pub fn let_go(&mut self) {
+        self.selection.clear();
+        self.finding = None;
+    }
+}

@@ -1,0 +1,67 @@
+//! Getting into, through and out of the rooms of a skyscraper, and brushing processors.
+
+use glam::{Vec2, Vec3};
+
+use super::{Lens, Scene};
+use crate::run::{Result, Run};
+use crate::views::{Action, Skyscraper, Step, Subject, View};
+
+impl Scene {
+    fn skyscrapers(&mut self) -> impl Iterator<Item = (usize, &mut Skyscraper)> {
+        self.exhibits.iter_mut().enumerate().filter_map(|(index, exhibit)| match &mut exhibit.view {
+            View::Skyscraper(skyscraper) => Some((index, skyscraper)),
+            _ => None,
+        })
+    }
+
+    /// Leaves any room. Returns the index of the exhibit that it was in.
+    pub fn leave_room(&mut self) -> Option<usize> {
+        self.skyscrapers().fold(None, |left, (index, skyscraper)| skyscraper.room.take().map(|_| index).or(left))
+    }
+
+    /// Enters the room at `address` of the exhibit with this index, and takes the camera there.
+    pub fn enter_room(&mut self, exhibit: usize, address: [usize; 3]) {
+        self.skyscrapers().for_each(|(index, skyscraper)| skyscraper.room = (index == exhibit).then_some(address));
+        self.camera = None;
+    }
+
+    /// Takes a step in the skyscraper that has been entered, or else in the first, which is added if there is none.
+    pub fn step_rooms(&mut self, step: Step, subject: &Subject) -> Result<()> {
+        let fresh = View::Skyscraper(Skyscraper::default());
+        if fresh.misfit(&subject.run, &subject.metrics).is_some() {
+            return Ok(());
+        }
+        self.exhibit(fresh, subject);
+        let chosen = self.skyscrapers().min_by_key(|(_, skyscraper)| skyscraper.room.is_none());
+        if let Some((index, mut skyscraper)) = chosen.map(|(index, skyscraper)| (index, skyscraper.clone())) {
+            skyscraper.step(step, &self.inputs(subject))?;
+            (self.exhibits[index].view, self.camera) = (View::Skyscraper(skyscraper), None);
+        }
+        Ok(())
+    }
+
+    /// Enters or leaves rooms as a camera that is flown by hand comes to `eye`.
+    pub fn follow_eye(&mut self, eye: Vec3, run: &Run) {
+        let places = self.arrange(run);
+        for (index, skyscraper) in self.skyscrapers() {
+            skyscraper.follow(places[index].transform.inverse().transform_point3(eye));
+        }
+    }
+
+    /// The processors of an exhibit that appear between two `corners` of the screen.
+    pub fn brushed(
+        &self,
+        (exhibit, pointed_at): (usize, Option<Action>),
+        corners: [Vec2; 2],
+        lens: &Lens,
+        subject: &Subject,
+    ) -> Result<Vec<u32>> {
+        let transform = self.arrange(&subject.run)[exhibit].transform;
+        let (min, max) = (corners[0].min(corners[1]), corners[0].max(corners[1]));
+        let is_inside = |at: Vec3| {
+            lens.project(transform.transform_point3(at)).is_some_and(|(point, _)| point.clamp(min, max) == point)
+        };
+        let places = self.exhibits[exhibit].view.places(&self.inputs(subject), pointed_at)?;
+        Ok(places.into_iter().filter(|place| is_inside(place.1)).map(|place| place.0).collect())
+    }
+}

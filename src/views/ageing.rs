@@ -1,0 +1,82 @@
+//! A processor of which nothing is known for a while dims, and then vanishes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Drawing, Inputs, LegendEntry, Subject, palette};
+use crate::run::text::grouped;
+use crate::run::{Band, Nanos, Result, TimeSpec};
+
+/// How long a processor may be silent. What is left out is fitted to the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ageing {
+    /// Until then it is at full brightness.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dims_after: Option<TimeSpec>,
+    /// From then on it is not drawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gone_after: Option<TimeSpec>,
+}
+
+impl Ageing {
+    /// The two times in the run of `subject`. By default, a pause of two iterations or a twentieth of the run is none.
+    pub fn times(self, subject: &Subject) -> [Nanos; 2] {
+        let duration = subject.run.catalog().duration;
+        let usual = subject.diagnosis.period.unwrap_or(0).saturating_mul(2).clamp(duration / 20, duration / 8);
+        let [dims, gone] = [self.dims_after, self.gone_after].map(|time| time.map(|time| time.resolve(duration)));
+        let dims = dims.unwrap_or(gone.map_or(usual, |gone| usual.min(gone / 3)));
+        [dims, gone.unwrap_or(dims.saturating_mul(3)).max(dims)]
+    }
+}
+
+/// How far each processor is still there, from 1 down to 0.
+pub struct Presence {
+    /// It is empty if all are fully there.
+    levels: Vec<f32>,
+}
+
+impl Presence {
+    /// At the play head. Totals have no present, and show all.
+    pub fn of(inputs: &Inputs<'_>) -> Result<Self> {
+        let (run, now, mut levels) = (&inputs.subject.run, inputs.moment.window.to, Vec::new());
+        if inputs.moment.moving_length.is_none() || run.is_counters_only() {
+            return Ok(Self { levels });
+        }
+        let [dims, gone] = inputs.ageing.times(inputs.subject);
+        for (processor, record) in (0..).zip(run.processors()) {
+            if record.totals[Band::Idle] <= dims && run.catalog().last_heard.is_empty() {
+                continue;
+            }
+            let age = run.silence(processor, now, gone)?;
+            if age > dims {
+                levels.resize(run.processors().len(), 1.0);
+                levels[processor as usize] = ((gone - age) as f32 / (gone - dims).max(1) as f32).max(0.0);
+            }
+        }
+        Ok(Self { levels })
+    }
+
+    /// That of `processor`.
+    pub fn level(&self, processor: u32) -> f32 {
+        self.levels.get(processor as usize).copied().unwrap_or(1.0)
+    }
+
+    /// That of the processor that is most there.
+    pub fn highest(&self) -> f32 {
+        self.levels.iter().copied().reduce(f32::max).unwrap_or(1.0)
+    }
+
+    /// Dims or removes all in `drawing` that stands for a silent processor.
+    pub(super) fn apply(&self, drawing: &mut Drawing) {
+        if self.levels.is_empty() {
+            return;
+        }
+        drawing.dim(|processor| self.level(processor));
+        let gone = self.levels.iter().filter(|&&level| level == 0.0).count() as u64;
+        let dimmed = self.levels.iter().filter(|&&level| level < 1.0).count() as u64 - gone;
+        let counts = [(dimmed, "dimmed"), (gone, "gone")].into_iter().filter(|count| count.0 > 0);
+        let counts: Vec<_> = counts.map(|(count, state)| format!("{} {state}", grouped(count))).collect();
+        let faint = palette::POINT.towards(palette::BACKGROUND, 0.65);
+        drawing.caption.legend.push(LegendEntry::new(faint, format!("silent: {}", counts.join(", "))));
+    }
+}

@@ -1,0 +1,98 @@
+//! What a view makes: marks, the words around them, and what can be clicked.
+
+mod mark;
+mod space;
+mod target;
+mod words;
+
+use glam::Vec3;
+
+pub use self::mark::{Mark, Shape};
+pub use self::space::{Aabb, Side};
+pub use self::target::{Action, Target};
+pub use self::words::{Caption, Label, LabelStyle, LegendEntry, MapFloor};
+use super::palette::{self, Colour};
+
+/// The room of a drawing that holds every processor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inside {
+    /// The room.
+    pub bounds: Aabb,
+    /// Where most processors are.
+    pub crowd: Vec3,
+}
+
+/// A view at one moment, in its own units, with y up.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Drawing {
+    marks: [Vec<Mark>; Shape::ALL.len()],
+    /// Words that follow points.
+    pub labels: Vec<Label>,
+    /// Words above and below.
+    pub caption: Caption,
+    /// What can be clicked, besides processors.
+    pub targets: Vec<Target>,
+    /// Its room, if it has one.
+    pub room: Option<Inside>,
+}
+
+impl Drawing {
+    /// Adds a mark.
+    pub fn add(&mut self, shape: Shape, mark: Mark) {
+        self.marks[shape as usize].push(mark);
+    }
+
+    /// Its marks of one shape.
+    pub fn marks(&self, shape: Shape) -> &[Mark] {
+        &self.marks[shape as usize]
+    }
+
+    /// Dims what stands for each processor to its `level`, and removes it at 0.
+    pub(super) fn dim(&mut self, level: impl Fn(u32) -> f32) {
+        let level = |processor: Option<u32>| processor.map_or(1.0, &level);
+        let darker = |colour: Colour, level: f32| colour.towards(palette::BACKGROUND, 1.0 - level);
+        for (shape, marks) in Shape::ALL.into_iter().zip(&mut self.marks) {
+            marks.retain_mut(|mark| {
+                let (level, opacity) = (level(mark.processor()), f32::from(mark.colour.0[3]) / 255.0);
+                let is_solid = matches!(shape, Shape::Box | Shape::Gem);
+                mark.colour =
+                    if is_solid { darker(mark.colour, level) } else { mark.colour.faded(opacity * level * level) };
+                level > 0.0
+            });
+        }
+        self.labels.retain_mut(|label| {
+            label.colour = darker(label.colour, level(label.processor).sqrt());
+            level(label.processor) > 0.0
+        });
+    }
+
+    /// The first target along a ray. Those in line with the drawing's room, or before it, are out of sight.
+    pub fn target(&self, origin: Vec3, direction: Vec3) -> Option<(&Target, f32)> {
+        let nearest = match self.room {
+            Some(room) if room.bounds.hit(origin, direction).is_some() => return None,
+            room => room.map_or(0.0, |room| origin.distance(room.bounds.centre()) * 0.9),
+        };
+        let hits = self.targets.iter().filter_map(|target| Some((target, target.bounds.hit(origin, direction)?)));
+        hits.filter(|hit| hit.1 >= nearest).min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    /// The boxes and gems.
+    pub fn solids(&self) -> impl Iterator<Item = &Mark> {
+        self.marks(Shape::Box).iter().chain(self.marks(Shape::Gem))
+    }
+
+    /// The first solid mark along a ray, and how far along it is. Marks count as wider by `slack`
+    /// for each unit of distance, but only when the ray meets no processor without that help.
+    pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32) -> Option<(&Mark, f32)> {
+        let first = |slack: f32| {
+            let hits = self.solids().filter(|mark| slack == 0.0 || mark.processor().is_some()).filter_map(|mark| {
+                let wider = Mark::new(mark.centre, mark.reach + slack * mark.centre.distance(origin), mark.colour);
+                Some((mark, wider.bounds().hit(origin, direction)?))
+            });
+            hits.min_by(|a, b| a.1.total_cmp(&b.1))
+        };
+        let exact = first(0.0);
+        let in_front = |near: &(&Mark, f32)| exact.is_none_or(|exact| near.1 <= exact.1);
+        exact.filter(|(mark, _)| mark.processor().is_some()).or_else(|| first(slack).filter(in_front)).or(exact)
+    }
+}

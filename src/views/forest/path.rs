@@ -1,0 +1,85 @@
+//! The critical path, as a beam on each column that it runs on and an arc for each hand-over.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::sites::Site;
+use crate::analysis::Leg;
+use crate::run::text::{counted, percent};
+use crate::run::{Run, TimeRange};
+use crate::views::names::full_name;
+use crate::views::{Drawing, Label, LabelStyle, LegendEntry, Mark, Shape, palette};
+
+/// Of a longer path, evenly spread stretches are read.
+const MOST_LEGS: usize = 2048;
+/// The hand-overs that are drawn: those to the longest legs.
+const MOST_ARCS: usize = 48;
+const MOST_BEAMS: usize = 256;
+const ARC_STEPS: u8 = 14;
+
+/// Draws the part of `legs` that lies in `window`, above columns of `height`. `site_of` finds a processor's column.
+pub(super) fn draw<'a>(
+    drawing: &mut Drawing,
+    run: &Run,
+    legs: &[Leg],
+    window: TimeRange,
+    height: f32,
+    site_of: impl Fn(u32) -> &'a Site,
+) -> LegendEntry {
+    let legs = &legs[legs.partition_point(|leg| leg.range.to <= window.from)..];
+    let legs = &legs[..legs.partition_point(|leg| leg.range.from < window.to)];
+    let (mut stays, mut hand_overs) = (BTreeMap::<u32, f64>::new(), BTreeMap::<[u32; 2], f64>::new());
+    for (index, leg) in legs.iter().enumerate().step_by(legs.len().div_ceil(MOST_LEGS).max(1)) {
+        let time = window.clip(leg.range).length() as f64;
+        *stays.entry(leg.processor).or_default() += time;
+        if let Some(before) = legs[..index].last().filter(|before| before.processor != leg.processor) {
+            *hand_overs.entry([before.processor, leg.processor]).or_default() += time;
+        }
+    }
+    let (whole, all_arcs) = (stays.values().sum::<f64>(), hand_overs.len());
+    let top = |processor: u32| site_of(processor).foot + Vec3::Y * height * 1.12;
+    let stays = longest(stays, MOST_BEAMS);
+    for &(processor, time) in &stays {
+        let (site, weight) = (site_of(processor), (time / stays[0].1).sqrt() as f32);
+        let radius = (site.width * 0.3).clamp(0.45, 1.2) * (0.45 + 0.55 * weight);
+        drawing.add(Shape::Line, Mark::line(site.foot, top(processor), 1.6, palette::PATH.faded(0.8)).of(processor));
+        drawing
+            .add(Shape::Gem, Mark::new(top(processor), Vec3::splat(radius), palette::PATH).radiant(0.6).of(processor));
+        let glow = palette::PATH.faded(0.35 * weight / (stays.len() as f32).powf(0.25));
+        drawing.add(Shape::Glow, Mark::new(top(processor), Vec3::splat(radius * 5.0), glow).of(processor));
+    }
+    for ([from, to], _) in longest(hand_overs, MOST_ARCS) {
+        draw_arc(drawing, top(from), top(to));
+    }
+    if let Some(&(processor, time)) = stays.first() {
+        let text = format!("{} of the path is on {}", percent(time / whole), full_name(run, processor));
+        let label = Label::new(LabelStyle::Callout, text, top(processor), Vec3::Y);
+        drawing.labels.push(Label { colour: palette::PATH, ..label });
+    }
+    let part = if all_arcs > MOST_ARCS { format!(", the main {MOST_ARCS} drawn") } else { String::new() };
+    let count = counted(
+        legs.windows(2).take(1 << 20).filter(|pair| pair[0].processor != pair[1].processor).count() as u64,
+        "hand-over",
+    );
+    LegendEntry::new(palette::PATH, format!("critical path, from thin to thick: {count}{part}"))
+}
+
+fn longest<K>(times: BTreeMap<K, f64>, most: usize) -> Vec<(K, f64)> {
+    let mut times: Vec<_> = times.into_iter().filter(|entry| entry.1 > 0.0).collect();
+    times.sort_by(|a, b| b.1.total_cmp(&a.1));
+    times.truncate(most);
+    times
+}
+
+fn draw_arc(drawing: &mut Drawing, from: Vec3, to: Vec3) {
+    let rise = from.distance(to).sqrt() * 1.1;
+    let point = |share: f32| from.lerp(to, share) + Vec3::Y * rise * 4.0 * share * (1.0 - share);
+    for step in 0..ARC_STEPS {
+        let [start, end] = [step, step + 1].map(|step| f32::from(step) / f32::from(ARC_STEPS));
+        drawing.add(
+            Shape::Line,
+            Mark::line(point(start), point(end), 0.8 + 2.6 * end, palette::PATH.faded(0.35 + 0.65 * end)),
+        );
+    }
+}

@@ -1,0 +1,75 @@
+//! The glass and steel of the skyscraper, its signs, and its map.
+
+use glam::Vec3;
+
+use super::plan::{Address, GROUND, Plan, ROOF, SIZE};
+use crate::views::palette::{self, Colour};
+use crate::views::rooms::{Cloud, Room, edges_in_the_clear, outline};
+use crate::views::{Aabb, Drawing, Label, LabelStyle, MapFloor, Mark, Shape};
+
+/// With more metrics, rooms are too small for a ceiling to be told from the floor above.
+const MOST_WITH_CEILINGS: usize = 5;
+
+pub(super) fn draw_podium(drawing: &mut Drawing) {
+    for (top, rim) in [(GROUND / 2.0, 3.0), (GROUND - 0.1, 0.8)] {
+        let step = Aabb::standing(Vec3::new(SIZE.x + 2.0 * rim, top, SIZE.z + 2.0 * rim));
+        drawing.add(Shape::Box, Mark::new(step.centre(), step.max - step.centre(), palette::PLINTH));
+    }
+}
+
+/// The rim of each floor, the four corners, and the roof that they meet in.
+pub(super) fn frame(plan: Plan) -> Vec<Mark> {
+    let (shell, steel) = (Aabb::standing(SIZE.with_y(ROOF - GROUND - 1.0)), palette::STRUCTURE);
+    let raised = |height: f32| Aabb { min: shell.min + Vec3::Y * height, max: shell.max + Vec3::Y * height };
+    let rim = |up: usize| outline(raised(plan.room([0, up, 0]).bounds.min.y), 1.6, steel.faded(0.75)).take(4);
+    let corners = raised(GROUND).corners();
+    let rafters = [2, 3, 6, 7].map(|corner| Mark::line(corners[corner], Vec3::Y * SIZE.y, 1.0, steel.faded(0.3)));
+    (0..plan.side).flat_map(rim).chain(outline(raised(GROUND), 1.4, steel.faded(0.55)).skip(4)).chain(rafters).collect()
+}
+
+/// The floor and edges of a room that is seen from afar. One with a `glow` is among the best.
+pub(super) fn glass(plan: Plan, room: &Room, glow: Option<f32>, brightness: f32) -> Vec<(Shape, Mark)> {
+    let (bounds, half) = (room.bounds, room.size() / 2.0);
+    let floor = |colour: Colour| {
+        (Shape::Pane, Mark::new(bounds.centre().with_y(bounds.min.y), Vec3::new(half, 0.0, half), colour))
+    };
+    let line = |mark| (Shape::Line, mark);
+    let Some(glow) = glow else {
+        let edges = outline(bounds, 1.0, palette::STRUCTURE.faded(0.16 * brightness));
+        let count = if plan.side <= MOST_WITH_CEILINGS { 12 } else { 8 };
+        return edges.take(count).map(line).chain([floor(palette::STRUCTURE.faded(0.07 * brightness))]).collect();
+    };
+    let halo = (Shape::Spark, Mark::new(bounds.centre(), Vec3::splat(half * 2.6), palette::BEST.faded(0.05 * glow)));
+    outline(bounds, 1.8, palette::BEST.faded(glow))
+        .map(line)
+        .chain([floor(palette::BEST.faded(0.2 * glow)), halo])
+        .collect()
+}
+
+/// Names the metric of each floor at its side, and of each row of rooms at its foot.
+pub(super) fn label(drawing: &mut Drawing, plan: Plan, cloud: &Cloud<'_>) {
+    for edge in edges_in_the_clear(Aabb::standing(SIZE + Vec3::new(6.0, 0.0, 6.0))) {
+        for (index, axis) in cloud.axes.iter().enumerate() {
+            let along = plan.room([index; 3]).bounds.centre()[edge.axis];
+            let style = if edge.axis == 1 { LabelStyle::Name } else { LabelStyle::Tick };
+            drawing.labels.push(Label { is_flush: true, ..edge.label(style, axis.metric.title(), along) });
+        }
+    }
+}
+
+/// Each floor from above, with `here` and the `best` rooms marked.
+pub(super) fn map(plan: Plan, cloud: &Cloud<'_>, here: Address, best: &[Address]) -> Vec<MapFloor> {
+    let colour = |address: Address| match () {
+        () if address == here => palette::SELECTED,
+        () if best.contains(&address) => palette::BEST,
+        () if !plan.has(address) => palette::STRUCTURE.faded(0.015),
+        () => palette::STRUCTURE.faded(if Plan::is_original(address) { 0.4 } else { 0.12 }),
+    };
+    let all: Vec<_> = Plan { hides_mirrors: false, ..plan }.addresses().map(colour).collect();
+    let floor = |(up, cells): (usize, &[Colour])| MapFloor {
+        name: cloud.axes[up].metric.title(),
+        is_here: up == here[1],
+        rooms: cells.chunks(plan.side).map(<[_]>::to_vec).collect(),
+    };
+    all.chunks(plan.side * plan.side).enumerate().map(floor).collect()
+}
