@@ -12,7 +12,7 @@
 //! ```
 //!
 //! Data flows one way, and each module uses only those before it: [`run`], [`import`],
-//! [`analysis`], [`export`], [`prepare`], [`views`], [`scene`], `app`, [`cli`].
+//! [`analysis`], [`export`], [`prepare`], [`views`], [`sound`], [`scene`], `app`, [`cli`].
 
 pub mod analysis;
 #[cfg(feature = "viewer")]
@@ -23,4 +23,5 @@ pub mod import;
 pub mod prepare;
 pub mod run;
 pub mod scene;
+pub mod sound;
 pub mod views;

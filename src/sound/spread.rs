@@ -1,0 +1,40 @@
+//! How far processors are from what is usual, and how rough that sounds.
+
+use crate::run::{Kind, Run};
+
+/// Up to this share of a metric's size, spread is the jitter of a healthy run.
+const CALM: f64 = 0.06;
+/// With this much more, roughness is at about two thirds. It never quite saturates, so worse is heard as worse.
+const ROUGH: f64 = 0.17;
+
+/// The lower of two middle values, or 0 of none.
+pub(super) fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len().saturating_sub(1) / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}
+
+/// The distances of some processors from the median of their kind.
+pub(super) struct Spread {
+    pub furthest: f64,
+    mean: f64,
+}
+
+impl Spread {
+    /// The medians are those of the whole run, so that a layer that is slow throughout is rough too.
+    pub fn of(run: &Run, values: &[f64], heard: &[u32]) -> Self {
+        let processors = run.processors();
+        let medians = Kind::ALL.map(|kind| {
+            let own = values.iter().zip(processors).filter(|(_, processor)| processor.kind() == kind);
+            median(own.map(|(&value, _)| value).collect())
+        });
+        let distance = |&id: &u32| (values[id as usize] - medians[processors[id as usize].kind() as usize]).abs();
+        let distances = || heard.iter().map(distance);
+        Self { furthest: distances().fold(0.0, f64::max), mean: distances().map(|d| d / heard.len() as f64).sum() }
+    }
+
+    /// From 0 to 1. The furthest counts most, since one slow processor holds up any number of others.
+    pub fn roughness(&self, size: f64) -> f32 {
+        let spread = (0.75 * self.furthest + 0.5 * self.mean) / size;
+        (1.0 - (-(spread - CALM).max(0.0) / ROUGH).exp()) as f32
+    }
+}
