@@ -14,6 +14,7 @@ mod pictures;
 mod profiles;
 mod reference;
 mod scenes;
+mod sound;
 mod support;
 mod text_traces;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
