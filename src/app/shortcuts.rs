@@ -28,6 +28,8 @@ pub(super) enum Command {
     TogglePath,
     Rooms(Step),
     LeaveRoom,
+    ToggleSound,
+    Sweep,
     Dismiss,
     Help,
 }
@@ -59,6 +61,8 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::Faster, &[plain(Key::ArrowUp)], "Play faster"),
     (Command::ToggleLoop, &[plain(Key::L)], "Loop"),
     (Command::ToggleTotals, &[plain(Key::T)], "Totals, or the sliding window"),
+    (Command::ToggleSound, &[plain(Key::M)], "Sound on or off"),
+    (Command::Sweep, &[plain(Key::G)], "Hear each layer of the grid in turn"),
     (Command::TogglePanels, &[plain(Key::P)], "Fold the side panels away"),
     // It comes first, as a shortcut without Shift also matches with it.
     (

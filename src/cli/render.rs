@@ -12,35 +12,51 @@ use super::{WrongUsage, terminal};
 use crate::app::Offscreen;
 use crate::prepare::{self, write_atomically};
 
-/// Draws a run or a scene into a PNG file. It needs no display.
+/// Draws a run or a scene into a PNG file, or plays it into a WAV file. It needs no display.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape render run.paje.gz -o run.png
   tracescape render run.tscape --view forest --at 50% --size 2560x1440 -o forest.png
+  tracescape render run.tscape --view skyscraper --room 1 --at 50% -o room.png
+  tracescape render run.tscape -o run.wav
   tracescape render lecture.ron -o slide.png")]
 pub(super) struct Render {
-    /// The file to write.
-    #[arg(short, long, value_name = "OUT.png")]
+    /// The file to write: .png or .wav.
+    #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The size of the picture, in pixels.
     #[arg(long, value_name = "WxH", default_value = "1600x900")]
     size: Size,
+    /// In a sound, plays each layer of the grid in turn, in place of the time.
+    #[arg(long)]
+    sweep: bool,
     #[command(flatten)]
     options: SceneOptions,
 }
 
 impl Render {
     pub fn run(self) -> anyhow::Result<()> {
-        let is_png = self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-        ensure!(is_png, WrongUsage(format!("{}: the output's name must end in .png", self.output.display())));
+        let is = |kind: &str| self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+        let wrong = |why: &str| WrongUsage(format!("{}: {why}", self.output.display()));
+        ensure!(is("png") || is("wav"), wrong("the output's name must end in .png or .wav"));
+        ensure!(is("wav") || !self.sweep, wrong("--sweep needs a .wav file"));
         let (scene, subject) = self.options.load()?;
         let inputs: Vec<_> = scene.files().into_iter().chain(self.options.trace.clone()).collect();
-        let pixels = Offscreen::new(scene, subject, self.size.0, true)?.picture()?;
-        write_atomically(&self.output, &inputs, |file| {
-            write_png(file, self.size.0, &pixels)
-                .map_err(std::io::Error::from)
+        if is("wav") {
+            write_atomically(&self.output, &inputs, |file| {
+                terminal::with_progress(|progress| {
+                    scene.write_sound(&subject, self.sweep, BufWriter::new(file), progress)
+                })
                 .map_err(prepare::Error::at(&self.output))
-        })?;
+            })?;
+        } else {
+            let pixels = Offscreen::new(scene, subject, self.size.0, true)?.picture()?;
+            write_atomically(&self.output, &inputs, |file| {
+                write_png(file, self.size.0, &pixels)
+                    .map_err(std::io::Error::from)
+                    .map_err(prepare::Error::at(&self.output))
+            })?;
+        }
         terminal::print([self.output.display().to_string()])
     }
 }

@@ -121,13 +121,18 @@ impl Clock {
         }
     }
 
+    /// How much of the run a second of play covers.
+    pub fn nanos_per_second(&self, run: &Run) -> f64 {
+        self.range(run).length() as f64 * self.speed / SECONDS_PER_PLAY
+    }
+
     /// Lets `seconds` of real time pass.
     pub fn advance(&mut self, seconds: f64, run: &Run) {
         if !self.playing {
             return;
         }
         let (range, now) = (self.range(run), self.now(run));
-        let step = (range.length() as f64 * self.speed * seconds / SECONDS_PER_PLAY).ceil() as Nanos;
+        let step = (self.nanos_per_second(run) * seconds).ceil() as Nanos;
         let next = if now == range.to && self.looping { range.from } else { now.saturating_add(step) };
         self.seek(next, run);
         self.playing = self.looping || next < range.to;

@@ -87,9 +87,10 @@ impl Scene {
             let turn = Quat::from_rotation_y(exhibit.turn.to_radians());
             let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(exhibit.scale), turn, Vec3::ZERO);
             let placed = Placed { transform, bounds: exhibit.view.bounds(run) };
-            let half_width = placed.corners().iter().map(|corner| corner.dot(right)).fold(0.0, f32::max);
-            row.push((placed, exhibit.at, length + half_width));
-            length += 2.0 * half_width + GAP;
+            let [before, after] =
+                [-right, right].map(|side| placed.corners().iter().map(|corner| corner.dot(side)).fold(0.0, f32::max));
+            row.push((placed, exhibit.at, length + before));
+            length += before + after + GAP;
         }
         let place = |(mut placed, at, along): (Placed, Option<Vec3>, f32)| {
             let height = placed.transform.transform_point3(placed.bounds.centre()).y;

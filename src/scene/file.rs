@@ -48,7 +48,7 @@ impl Scene {
             return Err(Error::TooLarge { what: "exhibits", limit: MOST_EXHIBITS });
         }
         let fault = scene.exhibits.iter().find_map(super::Exhibit::fault);
-        match fault.or(scene.camera.and_then(|pose| pose.fault())).or(scene.clock.fault()) {
+        match fault.or(scene.camera.and_then(|pose| pose.fault())).or(scene.clock.fault()).or(scene.sound.fault()) {
             Some(fault) => Err(Error::Invalid(fault.to_owned())),
             None => Ok(scene),
         }

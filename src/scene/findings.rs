@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{Clock, Exhibit, Pose, Scene, Shows, Viewport};
 use crate::analysis::{Actors, Answer, Finding, Why};
-use crate::run::{Result, TimeRange, TimeSpec};
+use crate::run::{Nanos, Result, TimeRange, TimeSpec};
 use crate::views::{Aabb, BarMatrix, Forest, Subject, View};
 
 /// The camera keeps this share of an exhibit's length around the guilty, so that one sees where they are.
@@ -33,16 +33,19 @@ fn suiting_view(finding: &Finding, subject: &Subject) -> View {
     }
 }
 
+/// The whole number of iterations that is nearest to `wanted`. Such a window does not flicker with their phases.
+pub(super) fn whole_iterations(wanted: Nanos, subject: &Subject) -> TimeSpec {
+    let period = subject.diagnosis.period.filter(|&period| period / 4 <= wanted).unwrap_or(wanted).max(1);
+    TimeSpec::Time(((wanted + period / 2) / period).max(1) * period)
+}
+
 impl Clock {
-    /// Makes the sliding window a whole number of iterations, so that it does not flicker with their phases, and
-    /// short enough for the first finding to fill it.
+    /// Makes the sliding window short enough for the first finding to fill it.
     pub(super) fn fit(&mut self, subject: &Subject) {
-        let duration = subject.run.catalog().duration;
+        let range = self.range(&subject.run).length();
         let fault =
-            subject.diagnosis.findings.first().and_then(|finding| finding.when).map_or(duration, TimeRange::length);
-        let wanted = (fault / 2).clamp(duration / 100, duration / 10);
-        let period = subject.diagnosis.period.filter(|&period| period <= duration / 3).unwrap_or(wanted).max(1);
-        self.window = TimeSpec::Time(((wanted + period / 2) / period).max(1) * period);
+            subject.diagnosis.findings.first().and_then(|finding| finding.when).map_or(range, TimeRange::length);
+        self.window = whole_iterations((fault / 2).clamp(range / 100, range / 10), subject);
     }
 
     fn show_totals_of(&mut self, range: TimeRange, subject: &Subject) {

@@ -7,6 +7,7 @@ mod exhibit;
 mod file;
 mod findings;
 pub mod lettering;
+mod listening;
 mod rooms;
 
 use std::collections::BTreeSet;
@@ -17,9 +18,11 @@ use serde::{Deserialize, Serialize};
 pub use self::camera::{Lens, Pose, Viewport};
 pub use self::clock::{Clock, Shows};
 pub use self::exhibit::{Exhibit, Placed};
+pub use self::listening::SECONDS_PER_LAYER;
 use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, Options};
 use crate::run::{self, Progress};
+use crate::sound;
 use crate::views::{Ageing, Inputs, Subject, View};
 
 /// Where a scene's run comes from.
@@ -65,6 +68,9 @@ pub struct Scene {
     /// When silent processors fade.
     #[serde(default)]
     pub ageing: Ageing,
+    /// What is heard.
+    #[serde(default)]
+    pub sound: sound::Settings,
 }
 
 impl Scene {
@@ -79,6 +85,7 @@ impl Scene {
             selection: BTreeSet::new(),
             finding: None,
             ageing: Ageing::default(),
+            sound: sound::Settings::default(),
         }
     }
 

@@ -78,7 +78,7 @@ impl ViewKind for Scattercube {
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let ((room, cloud), mut drawing) = (self.measure(inputs)?, Drawing::default());
         let trails = Trails::trace(&cloud, self.style.ribbons)?;
-        rooms::furnish(&mut drawing, &room, &cloud, &trails);
+        rooms::furnish(&mut drawing, &room, &cloud, &trails, false);
         drawing.caption = cloud.caption("Scattercube".to_owned(), "A point per processor", trails.legend());
         Ok(drawing)
     }

@@ -9,13 +9,13 @@ use super::{
     Target, ViewKind,
 };
 use crate::analysis::{Answer, Metric, SearchNode};
-use crate::run::text::percent;
+use crate::run::text::{elided, percent};
 use crate::run::{Band, Result, Run};
 
 const SIZE: Vec3 = Vec3::new(168.0, 76.0, 2.0);
 /// Where each depth of the tree begins, from the left edge, and the question that it adds.
 const COLUMNS: [(f32, &str); 5] =
-    [(2.0, ""), (26.0, "Why?"), (64.0, "In which code?"), (103.0, "Who?"), (146.0, "When?")];
+    [(2.0, ""), (25.0, "Why?"), (59.0, "In which code?"), (96.0, "Who?"), (148.0, "When?")];
 /// An edge bends over this much of the way to its child.
 const BEND: f32 = 7.0;
 const BEND_STEPS: u8 = 8;
@@ -67,7 +67,8 @@ fn draw_edge(drawing: &mut Drawing, from: Vec3, to: Vec3, answer: Answer) {
 fn words(node: &SearchNode) -> String {
     // Steps along the machine and time keep the share of the step before.
     let share = node.share.filter(|&share| share >= 0.005 && matches!(node.axis, "why" | "code"));
-    share.map_or_else(|| node.label.clone(), |share| format!("{}  {}", node.label, percent(share)))
+    let label = elided(&node.label, if node.axis == "code" { 22 } else { 44 });
+    share.map_or_else(|| label.clone(), |share| format!("{label}  {}", percent(share)))
 }
 
 fn hint(node: &SearchNode, subject: &Subject) -> String {
@@ -126,7 +127,7 @@ impl ViewKind for Search {
             let own = if is_chosen { palette::SELECTED } else { colour(node.answer) };
             drawing.add(Shape::Gem, Mark::new(at, Vec3::splat(radius), own).radiant(0.5));
             if is_true {
-                drawing.add(Shape::Glow, Mark::new(at, Vec3::splat(radius * 5.0), own.faded(0.6)));
+                drawing.add(Shape::Glow, Mark::new(at, Vec3::splat(radius * 4.0), own.faded(0.4)));
             }
             if let Some(parent) = node.parent {
                 draw_edge(&mut drawing, point(places[parent]), at, node.answer);

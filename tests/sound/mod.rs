@@ -16,7 +16,7 @@ use tracescape::run::{Band, TimeRange};
 use tracescape::scene::{Clock, Scene, Source};
 use tracescape::sound::{Listening, Pace, Settings, Snap, Statistic, Voicing, write_wav};
 use tracescape::views::palette::Colour;
-use tracescape::views::{Controls, Inputs, Subject};
+use tracescape::views::{Ageing, Controls, Inputs, Subject};
 
 use self::ear::{Recording, hertz};
 use crate::support::{self, shared};
@@ -50,7 +50,13 @@ impl Hearing<'_> {
     fn at(&self, seconds: f64) -> Voicing {
         let (run, mut clock) = (&self.subject.run, Clock::default());
         clock.seek(run.whole().at(seconds / PLAY_SECONDS), run);
-        let inputs = Inputs { subject: &self.subject, moment: clock.moment(run), selection: &self.selection };
+        let inputs = Inputs {
+            subject: &self.subject,
+            moment: clock.moment(run),
+            selection: &self.selection,
+            finding: None,
+            ageing: Ageing::default(),
+        };
         Voicing::of(&self.settings, &inputs, &self.listening).unwrap()
     }
 
@@ -231,6 +237,10 @@ fn the_legend_gives_present_values() {
 fn every_setting_is_offered() {
     struct Last;
     impl Controls for Last {
+        fn choose_axis(&mut self, _: &str, _: &[String], _: usize, is_log: bool) -> (Option<usize>, bool) {
+            (None, is_log)
+        }
+
         fn choose(&mut self, _: &str, options: &[String], _: usize) -> Option<usize> {
             Some(options.len() - 1)
         }

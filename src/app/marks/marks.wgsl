@@ -115,7 +115,10 @@ fn clearness(mark: Mark) -> f32 {
     let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
     let behind = depth - frame.haze_start;
     let hazy = saturate(exp((-16.0 - behind) / 15.0) + 0.04);
-    let yielding = 0.4 * smoothstep(0.8, 1.15, depth / frame.haze_start) * saturate(exp(behind / -14.0));
+    // Right behind what is looked at, it would seem a part of that.
+    let offset = mark.centre - frame.eye;
+    let aside = smoothstep(0.34, 0.56, length(vec2(dot(offset, frame.right), dot(offset, frame.up))) / depth);
+    let yielding = (0.05 + 0.5 * aside) * smoothstep(0.8, 1.15, depth / frame.haze_start) * saturate(exp(behind / -18.0));
     return select(select(1.0, hazy, (mark.sight & 8u) != 0u), yielding * f32(yielding > 0.012), (mark.sight & 16u) != 0u);
 }
 

@@ -83,6 +83,8 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
         Command::StepForward => clock.seek(clock.now(run) + step, run),
         Command::Slower => clock.speed = SPEEDS.into_iter().rfind(|&speed| speed < clock.speed).unwrap_or(clock.speed),
         Command::Faster => clock.speed = SPEEDS.into_iter().find(|&speed| speed > clock.speed).unwrap_or(clock.speed),
+        Command::ToggleSound => shown.scene.sound.on ^= true,
+        Command::Sweep => workings.hearing.toggle_sweep(shown),
         Command::ToggleLoop => clock.looping ^= true,
         Command::ToggleTotals => clock.show(if clock.shows == Shows::Totals { Shows::Sliding } else { Shows::Totals }),
         _ => {}

@@ -20,6 +20,11 @@ pub(super) fn show(ui: &mut Ui, shown: &mut Shown) {
             ui.separator();
             ui.push_id(index, |ui| settings::show(ui, exhibit, placed, &shown.subject));
         }
+        if shown.scene.sound.on {
+            ui.separator();
+            section(ui, "Sound");
+            ui.push_id("sound", |ui| shown.scene.sound.offer(&shown.subject, &mut settings::Form(ui)));
+        }
         if shown.subject.run.catalog().has_timeline {
             ui.separator();
             ageing(ui, shown);

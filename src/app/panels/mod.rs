@@ -9,6 +9,7 @@ mod inspector;
 mod overlays;
 mod run_panel;
 mod settings;
+mod sound_bar;
 mod strip;
 mod theme;
 mod top_bar;
@@ -23,6 +24,7 @@ use self::commands::Destination;
 use self::dialogs::Dialogs;
 use super::camera::Eye;
 use super::exhibits::Exhibited;
+use super::hearing::Hearing;
 use super::loading::{Loading, Survey};
 use super::marks::Hovered;
 use super::pace::Pace;
@@ -81,6 +83,7 @@ struct Workings<'w, 's> {
     loading: ResMut<'w, Loading>,
     trouble: ResMut<'w, Trouble>,
     pace: ResMut<'w, Pace>,
+    hearing: ResMut<'w, Hearing>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -127,6 +130,9 @@ fn show(
             hint::show_line(&mut ui, desk.is_flying, &shown.scene);
         }
         transport::show(&mut ui, desk, shown, &survey.overview);
+        if shown.scene.sound.on {
+            sound_bar::show(&mut ui, desk, shown, &workings.hearing);
+        }
         match desk.left {
             Some(Left::Findings) => findings::show_panel(&mut ui, desk, shown),
             Some(Left::Summary) => run_panel::show(&mut ui, shown, &survey.summary),

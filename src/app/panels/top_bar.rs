@@ -11,23 +11,51 @@ use crate::run::text::counted;
 use crate::scene::Exhibit;
 use crate::views::View;
 
+/// In narrower windows the ways of looking, and then the views, fold into menus.
+const WIDTH_FOR_LOOKS: f32 = 1500.0;
+const WIDTH_FOR_VIEWS: f32 = 1150.0;
+
+/// Shows `buttons` in the bar if there `is_room`, and else in a menu.
+fn folded(ui: &mut Ui, name: &str, is_room: bool, buttons: impl FnOnce(&mut Ui)) {
+    if is_room {
+        ui.separator();
+        buttons(ui);
+    } else {
+        ui.menu_button(format!("{name} ⏷"), buttons);
+    }
+}
+
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
     egui::Panel::top("top").frame(theme::panel_frame()).show(ui, |ui| {
         ui.horizontal(|ui| {
-            if ui.available_width() > 900.0 {
+            let width = ui.available_width();
+            if width > 900.0 {
                 ui.label(RichText::new("tracescape").size(18.0).color(theme::ACCENT));
                 ui.add_space(8.0);
             }
-            command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
-            command_button(ui, &mut desk.commands, Command::OpenFolder, Button::new("Folder…"));
+            folded(ui, "File", false, |ui| {
+                command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
+                command_button(ui, &mut desk.commands, Command::OpenFolder, Button::new("Open a folder…"));
+                command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
+            });
             let Some(shown) = shown else { return };
-            command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
-            ui.separator();
-            view_switches(ui, shown, desk);
-            ui.separator();
-            command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
-            command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
-            command_button(ui, &mut desk.commands, Command::ToggleFlight, Button::new("Fly").selected(desk.is_flying));
+            folded(ui, "Views", width > WIDTH_FOR_VIEWS, |ui| view_switches(ui, shown, desk));
+            folded(ui, "Look", width > WIDTH_FOR_LOOKS, |ui| {
+                command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
+                command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
+                command_button(
+                    ui,
+                    &mut desk.commands,
+                    Command::ToggleFlight,
+                    Button::new("Fly").selected(desk.is_flying),
+                );
+            });
+            command_button(
+                ui,
+                &mut desk.commands,
+                Command::ToggleSound,
+                Button::new("Sound").selected(shown.scene.sound.on),
+            );
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| right_end(ui, desk, shown));
         });
     });

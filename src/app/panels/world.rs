@@ -37,7 +37,7 @@ pub(super) fn handle(
         let action =
             navigation.pick(start, exhibits.iter()).and_then(|hit| Some((hit.exhibit, Some(hit.target?.action))));
         let nearest = super::commands::nearest_exhibit(navigation.shown, &lens, Some(start));
-        let entered = exhibits.iter().find(|each| !each.drawing.caption.map.is_empty()).map(|each| (each.index, None));
+        let entered = exhibits.iter().find(|each| each.drawing.is_entered()).map(|each| (each.index, None));
         let before = if modifiers.shift { navigation.shown.scene.selection.clone() } else { BTreeSet::new() };
         desk.brush = entered.or(action).or(nearest.map(|index| (index, None))).map(|aim| Brush { start, aim, before });
     }

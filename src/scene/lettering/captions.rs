@@ -37,7 +37,7 @@ impl Typesetter<'_> {
         let titled = exhibits.iter().filter(|(_, drawing)| !drawing.caption.title.is_empty());
         let mut seen: Vec<_> = titled
             .map(|(placed, drawing)| {
-                (if drawing.caption.map.is_empty() { self.footprint(placed) } else { self.screen }, &drawing.caption)
+                (if drawing.is_entered() { self.screen } else { self.footprint(placed) }, &drawing.caption)
             })
             .collect();
         seen.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));

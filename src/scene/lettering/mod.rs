@@ -99,7 +99,7 @@ pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&
     let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
     let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
     // From inside one exhibit, the words of the others would only be in the way.
-    let entered = exhibits.iter().position(|(_, drawing)| !drawing.caption.map.is_empty());
+    let entered = exhibits.iter().position(|(_, drawing)| drawing.is_entered());
     let exhibits = entered.map_or(exhibits, |index| &exhibits[index..=index]);
     setter.set_captions(exhibits);
     if let [(_, drawing)] = exhibits {

@@ -20,6 +20,8 @@ pub struct Inside {
     pub bounds: Aabb,
     /// Where most processors are.
     pub crowd: Vec3,
+    /// Whether the user has gone into it, among other rooms.
+    pub is_entered: bool,
 }
 
 /// A view at one moment, in its own units, with y up.
@@ -66,9 +68,14 @@ impl Drawing {
         });
     }
 
-    /// The first target along a ray. Those in line with the drawing's room, or before it, are out of sight.
+    /// Whether the user has gone into its room.
+    pub fn is_entered(&self) -> bool {
+        self.room.is_some_and(|room| room.is_entered)
+    }
+
+    /// The first target along a ray. Those in line with an entered room, or before it, are out of sight.
     pub fn target(&self, origin: Vec3, direction: Vec3) -> Option<(&Target, f32)> {
-        let nearest = match self.room {
+        let nearest = match self.room.filter(|room| room.is_entered) {
             Some(room) if room.bounds.hit(origin, direction).is_some() => return None,
             room => room.map_or(0.0, |room| origin.distance(room.bounds.centre()) * 0.9),
         };

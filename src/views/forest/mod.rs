@@ -69,7 +69,8 @@ pub struct Forest {
 }
 
 impl Forest {
-    fn layer_axis(&self, grid: &GridShape) -> usize {
+    /// The index of the axis of `grid` that is cut into layers.
+    pub fn layer_axis(&self, grid: &GridShape) -> usize {
         let chosen = self.layers_along.map(|axis| axis as usize).filter(|&axis| axis < grid.sizes().len());
         chosen.unwrap_or(grid.sizes().len() - 1)
     }

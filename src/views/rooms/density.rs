@@ -59,8 +59,7 @@ impl<'a> Densities<'a> {
         let mut marks = Vec::new();
         for (group, blobs) in self.known[&key].iter().enumerate() {
             let heaviest = blobs.iter().map(|blob| blob.weight).fold(1.0, f32::max);
-            let radius =
-                room.size() * (0.13 / (blobs.len() as f32).powf(0.2)).min(if group == 0 { 0.08 } else { 0.11 });
+            let radius = room.size() * (0.12 / (blobs.len() as f32).powf(0.2)).min(0.075);
             for blob in blobs {
                 let middle = blob.sum / blob.weight;
                 let at = room.place(|axis| middle[key.iter().position(|&own| own == Some(axis)).unwrap_or(0)]);

@@ -72,7 +72,7 @@ impl Style {
 }
 
 /// Draws `room` as it is seen from close by: its walls and axes, and every processor with its trail.
-pub(super) fn furnish(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>, trails: &Trails) {
+pub(super) fn furnish(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>, trails: &Trails, is_entered: bool) {
     walls::draw(drawing, room, cloud);
     if room.dimensions() == 1 {
         histogram::draw_close(drawing, room, cloud);
@@ -80,5 +80,6 @@ pub(super) fn furnish(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>, tra
         points::draw(drawing, room, cloud);
         trails.draw_close(drawing, room);
     }
-    drawing.room = Some(super::Inside { bounds: room.bounds, crowd: room.place(|axis| cloud.middle(axis)) });
+    drawing.room =
+        Some(super::Inside { bounds: room.bounds, crowd: room.place(|axis| cloud.middle(axis)), is_entered });
 }

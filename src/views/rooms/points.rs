@@ -49,7 +49,7 @@ pub(super) fn draw(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>) {
             let foot = projected(at, room.bounds, side);
             if shaded.insert(cell(foot, SHADOW_RESOLUTION)) {
                 let reach = with(Vec3::splat(radius.max(size / SHADOW_RESOLUTION * 0.8) * 1.3), side.axis, 0.0);
-                let shadow = colour.faded(if light.is_some() { 0.2 } else { 0.07 });
+                let shadow = colour.faded(if light.is_some() { 0.16 } else { 0.05 });
                 drawing.add(Shape::Pane, Mark::new(foot, reach, shadow).soft().seen_from(side).of(processor));
             }
         }

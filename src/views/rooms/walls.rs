@@ -139,7 +139,9 @@ fn label_edge(
 ) {
     let name = |along: f32| edge.label(LabelStyle::Name, title.to_owned(), along);
     let name = match edge.axis {
-        1 if least_scale == 0.0 => Label { gap: 12.0, away: Vec3::Y, ..name(bounds.max.y) },
+        1 if least_scale == 0.0 => {
+            Label { gap: 6.0, is_flush: true, away: -edge.away, ..name(bounds.max.y * 0.95 + bounds.min.y * 0.05) }
+        }
         axis => Label { gap: [28.0, 48.0, 44.0][axis], ..name(bounds.centre()[axis]) },
     };
     let ticks = ticks.iter().map(|(along, words)| edge.label(LabelStyle::Tick, words.clone(), *along));

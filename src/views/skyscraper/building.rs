@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::plan::{Address, GROUND, Plan, ROOF, SIZE};
+use super::plan::{Address, GROUND, Plan, ROOF, SHOWCASE, SIZE};
 use crate::views::palette::{self, Colour};
 use crate::views::rooms::{Cloud, Room, edges_in_the_clear, outline};
 use crate::views::{Aabb, Drawing, Label, LabelStyle, MapFloor, Mark, Shape};
@@ -35,20 +35,36 @@ pub(super) fn glass(plan: Plan, room: &Room, glow: Option<f32>, brightness: f32)
     };
     let line = |mark| (Shape::Line, mark);
     let Some(glow) = glow else {
-        let edges = outline(bounds, 1.0, palette::STRUCTURE.faded(0.16 * brightness));
+        let edges = outline(bounds, 1.0, palette::STRUCTURE.faded(0.3 * brightness));
         let count = if plan.side <= MOST_WITH_CEILINGS { 12 } else { 8 };
-        return edges.take(count).map(line).chain([floor(palette::STRUCTURE.faded(0.07 * brightness))]).collect();
+        return edges.take(count).map(line).chain([floor(palette::STRUCTURE.faded(0.13 * brightness))]).collect();
     };
     let halo = (Shape::Spark, Mark::new(bounds.centre(), Vec3::splat(half * 2.6), palette::BEST.faded(0.05 * glow)));
     outline(bounds, 1.8, palette::BEST.faded(glow))
         .map(line)
-        .chain([floor(palette::BEST.faded(0.2 * glow)), halo])
+        .chain([floor(palette::BEST.faded(0.12 * glow)), halo])
         .collect()
+}
+
+/// Ties the enlarged copy of `room` to it, and names both.
+pub(super) fn draw_showcase(drawing: &mut Drawing, room: &Room, name: &str) {
+    let [own, enlarged] = [room.bounds, SHOWCASE].map(Aabb::corners);
+    for (from, to) in [(4, 5), (6, 7)] {
+        drawing.add(Shape::Line, Mark::line(own[from], enlarged[to], 1.2, palette::BEST.faded(0.4)));
+    }
+    outline(SHOWCASE, 1.5, palette::BEST.faded(0.55)).for_each(|edge| drawing.add(Shape::Line, edge));
+    let top = SHOWCASE.centre().with_y(SHOWCASE.max.y + 3.0);
+    let label = Label::new(LabelStyle::Name, format!("1  {name}, enlarged"), top, Vec3::Y);
+    drawing.labels.push(Label { colour: palette::BEST, gap: 10.0, ..label });
 }
 
 /// Names the metric of each floor at its side, and of each row of rooms at its foot.
 pub(super) fn label(drawing: &mut Drawing, plan: Plan, cloud: &Cloud<'_>) {
-    for edge in edges_in_the_clear(Aabb::standing(SIZE + Vec3::new(6.0, 0.0, 6.0))) {
+    for mut edge in edges_in_the_clear(Aabb::standing(SIZE + Vec3::new(6.0, 0.0, 6.0))) {
+        if edge.axis == 1 {
+            // The other side is the showcase's.
+            (edge.point, edge.away) = (-edge.point, -edge.away);
+        }
         for (index, axis) in cloud.axes.iter().enumerate() {
             let along = plan.room([index; 3]).bounds.centre()[edge.axis];
             let style = if edge.axis == 1 { LabelStyle::Name } else { LabelStyle::Tick };

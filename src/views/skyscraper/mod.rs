@@ -133,9 +133,8 @@ fn draw_distant(drawing: &mut Drawing, view: &Skyscraper, cloud: &Cloud<'_>, tra
         }
         let name = room_name(&room, cloud);
         if let Some(place) = place.filter(|_| entered.is_none()) {
-            let top = room.bounds.centre().with_y(room.bounds.max.y);
-            let label = Label::new(LabelStyle::Callout, format!("{}  {name}", place + 1), top, Vec3::Y);
-            drawing.labels.insert(0, Label { colour: palette::BEST, ..label });
+            let label = Label::new(LabelStyle::Name, (place + 1).to_string(), room.bounds.corners()[6], Vec3::Y);
+            drawing.labels.push(Label { colour: palette::BEST, ..label });
         }
         drawing.targets.push(Target {
             bounds: room.bounds,
@@ -143,7 +142,6 @@ fn draw_distant(drawing: &mut Drawing, view: &Skyscraper, cloud: &Cloud<'_>, tra
             action: Action::Enter(address),
         });
     }
-    drawing.labels.sort_by(|a, b| a.text.cmp(&b.text));
 }
 
 impl ViewKind for Skyscraper {
@@ -177,7 +175,7 @@ impl ViewKind for Skyscraper {
     }
 
     fn bounds(&self, _: &Run) -> Aabb {
-        Aabb::standing(plan::SIZE)
+        Aabb::standing(plan::SIZE).union(plan::SHOWCASE)
     }
 
     fn is_read_from_above(&self, _: &Run) -> bool {
@@ -186,9 +184,9 @@ impl ViewKind for Skyscraper {
 
     fn look(&self) -> Option<Look> {
         Some(match self.entered() {
-            None => Look { yaw: -27.0, pitch: 11.0, field: 30.0, part: None },
+            None => Look { yaw: -24.0, pitch: 12.0, field: 24.0, part: None },
             Some(room) if room.dimensions() == 3 => {
-                Look { yaw: -27.0, pitch: 16.0, field: 46.0, part: Some(room.bounds) }
+                Look { yaw: -32.0, pitch: 16.0, field: 46.0, part: Some(room.bounds) }
             }
             Some(room) => Look { yaw: -7.0, pitch: 7.0, field: 40.0, part: Some(room.bounds) },
         })
@@ -203,7 +201,7 @@ impl ViewKind for Skyscraper {
         draw_distant(&mut drawing, &view, &cloud, &trails, best);
         let legend = trails.legend().into_iter().chain([LegendEntry::new(palette::BEST, "most revealing rooms")]);
         if let Some((address, room)) = view.room.zip(view.entered()) {
-            rooms::furnish(&mut drawing, &room, &cloud, &trails);
+            rooms::furnish(&mut drawing, &room, &cloud, &trails, true);
             let about = match ranking.iter().position(|&ranked| ranked == address) {
                 Some(place) => format!("Number {} of {} rooms by what it reveals", place + 1, ranking.len()),
                 None => "The mirror image of another room".to_owned(),
@@ -211,6 +209,9 @@ impl ViewKind for Skyscraper {
             drawing.caption = cloud.caption(format!("Skyscraper: {}", room_name(&room, &cloud)), &about, legend);
             drawing.caption.map = building::map(plan, &cloud, address, best);
         } else {
+            let (first, enlarged) = (plan.room(best[0]), Room::new(plan::SHOWCASE, best[0]));
+            rooms::furnish(&mut drawing, &enlarged, &cloud, &trails, false);
+            building::draw_showcase(&mut drawing, &first, &room_name(&first, &cloud));
             building::draw_podium(&mut drawing);
             building::label(&mut drawing, plan, &cloud);
             let about = format!("{} rooms, each with three of {} metrics as axes", plan.addresses().count(), plan.side);

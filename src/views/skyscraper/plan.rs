@@ -9,6 +9,8 @@ pub(super) const SIZE: Vec3 = Vec3::new(62.0, 104.0, 62.0);
 /// The height of the podium, and that of the top floor's ceiling.
 pub(super) const GROUND: f32 = 3.0;
 pub(super) const ROOF: f32 = 98.0;
+/// Where the most revealing room stands enlarged, beside the building.
+pub(super) const SHOWCASE: Aabb = Aabb { min: Vec3::new(-132.0, 26.0, -56.0), max: Vec3::new(-72.0, 86.0, 4.0) };
 /// The share of its lot that a room takes.
 const FILLED: f32 = 0.8;
 
