@@ -87,11 +87,11 @@ fn efficiency(figures: &analysis::Efficiency) -> String {
 }
 
 /// Sums over processors can be far longer than any one run.
-fn summed(seconds: f64) -> String {
+pub(super) fn summed(seconds: f64) -> String {
     if seconds < 1.0 { rounded((seconds * 1e9).round() as i64) } else { format!("{} s", significant(seconds, 4)) }
 }
 
-fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
     let mut rows: Vec<_> = all.by_ref().take(MOST_ROWS).collect();
     rows.extend(Some(all.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more, which --json lists")));
     if rows.is_empty() { rows } else { [vec![String::new(), header], rows].concat() }

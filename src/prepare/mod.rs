@@ -94,6 +94,11 @@ pub fn simulate_to(simulation: &Simulation, output: &Path, progress: &Progress) 
     })
 }
 
+/// Finishes a run that was made from `inputs`, and keeps it at `output`.
+pub fn save(builder: Builder, output: &Path, inputs: &[PathBuf], progress: &Progress) -> Result<Run, Error> {
+    keep(output, inputs, |file| builder.finish(file, None, progress).map_err(Error::at(output)))
+}
+
 fn keep(
     output: &Path,
     inputs: &[PathBuf],
