@@ -129,7 +129,7 @@ fn the_examples_in_the_help_work() {
     sandbox.write("run.paje.gz", &sample).write("run.trace", &sample);
     sandbox.write("lecture.ron", r#"(source: trace(path: "run.tscape"))"#);
     let drawing: &[_] = if cfg!(feature = "viewer") { &["render", "bench"] } else { &[] };
-    for command in [&["prepare", "summary", "export", "views", "simulate"], drawing].concat() {
+    for command in [&["prepare", "summary", "predict", "export", "views", "simulate"], drawing].concat() {
         let help = sandbox.output(&[command, "--help"]);
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  tracescape ")).collect();
         assert!(examples.len() >= 2, "{command}");

@@ -1,6 +1,7 @@
 //! What follows from a run: metrics over a window, efficiency, outliers and the summary.
 
 mod actors;
+mod characteristics;
 mod efficiency;
 mod gpus;
 mod hot_spots;
@@ -8,10 +9,14 @@ mod iterations;
 mod metric;
 mod outliers;
 mod overview;
+mod prediction;
 mod regions;
 mod summary;
+mod tracing_cost;
+mod visits;
 
 pub use actors::Actors;
+pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;
@@ -19,5 +24,7 @@ pub use iterations::Iterations;
 pub use metric::{Metric, Sample, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
+pub use prediction::{Changes, Network, Prediction, Replay};
 pub use regions::{RegionTime, region_times, tally_intervals};
 pub use summary::Summary;
+pub use tracing_cost::{ThreadCost, TracingCost};

@@ -5,9 +5,12 @@
 
 #[cfg(feature = "viewer")]
 mod bench;
+#[expect(dead_code, reason = "no command has these options yet")]
+mod characteristics;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod predict;
 mod prepare;
 mod range_options;
 #[cfg(feature = "viewer")]
@@ -47,6 +50,7 @@ struct Cli {
 enum Command {
     Prepare(prepare::Prepare),
     Summary(summary::Summary),
+    Predict(predict::Predict),
     Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
@@ -66,7 +70,7 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, export, views and simulate. \
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, predict, export, views and simulate. \
     For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
@@ -81,6 +85,7 @@ pub fn main() -> ExitCode {
         None | Some(Command::Other(_)) => Err(WrongUsage(NO_VIEWER.to_owned()).into()),
         Some(Command::Prepare(command)) => command.run(),
         Some(Command::Summary(command)) => command.run(),
+        Some(Command::Predict(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]
