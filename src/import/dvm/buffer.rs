@@ -127,7 +127,7 @@ fn figures_of(cell: impl Fn(usize, usize, usize) -> f64, sharers: f64) -> Figure
     let in_messages = |which| (0..GROUPS).map(|group| cell(group, MESSAGE_GROUP, which)).sum::<f64>();
     let all = |which| (0..GROUPS).map(|group| from(group, which)).sum::<f64>();
     let (user, io, real) = (from(USER_GROUP, productive), from(IO_GROUP, productive), in_messages(productive));
-    let mut own = Figures::default();
+    let mut own = figures::ZEROS;
     own[figures::USER] = user;
     own[figures::SYSTEM] = (all(productive) - user - io - real).max(0.0);
     own[figures::IO] = io;

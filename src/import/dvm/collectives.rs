@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::buffer::Event;
-use super::figures::{Figures, OVERLAP, Recorder, SYNCHRONISATION, VARIATION};
+use super::figures::{Figures, OVERLAP, Recorder, SYNCHRONISATION, VARIATION, ZEROS, add_part};
 use crate::run::builder::{Builder, IntervalId, LaneId, Line};
 use crate::run::{RepairKind, Result};
 
@@ -80,10 +80,13 @@ impl Collectives {
                     }
                 }
                 for series in all {
-                    let own = figures.entry(series.lane).or_default();
+                    let own = figures.entry(series.lane).or_insert(ZEROS);
                     for ([time, _], [last, last_start]) in series.times.iter().zip(&latest) {
-                        own[if code > EXIT { VARIATION } else { SYNCHRONISATION }] += last - time;
-                        own[OVERLAP] += (time - last_start).max(0.0);
+                        let behind = (if code > EXIT { VARIATION } else { SYNCHRONISATION }, last - time);
+                        for (figure, time) in [behind, (OVERLAP, (time - last_start).max(0.0))] {
+                            own[figure] += time;
+                            add_part(own, figure, usize::from(code % EXIT / 4), time);
+                        }
                     }
                 }
             }

@@ -8,6 +8,7 @@ pub(super) const OPERATIONS: [&str; 5] = ["I/O", "reduction", "shadow", "remote 
 
 /// The characteristics of one interval on one processor, by the indexes below. Times are seconds.
 pub(super) type Figures = [f64; CALLS_OF + OPERATIONS.len()];
+pub(super) const ZEROS: Figures = [0.0; CALLS_OF + OPERATIONS.len()];
 
 pub(super) const USER: usize = 0;
 pub(super) const SYSTEM: usize = 1;
@@ -20,9 +21,28 @@ pub(super) const REAL_SYNCHRONISATION: usize = 5;
 pub(super) const SYNCHRONISATION: usize = 6;
 pub(super) const VARIATION: usize = 7;
 pub(super) const OVERLAP: usize = 8;
+/// The figures that are also given by operation, in the order of their places after the figures above.
+const BY_OPERATION: [(usize, &str); 4] = [
+    (COMMUNICATION, "communication"),
+    (SYNCHRONISATION, "synchronisation"),
+    (VARIATION, "variation"),
+    (OVERLAP, "overlap"),
+];
 /// The first of one for each operation.
 pub(super) const COMMUNICATION_OF: usize = 9;
-pub(super) const CALLS_OF: usize = COMMUNICATION_OF + OPERATIONS.len();
+pub(super) const CALLS_OF: usize = COMMUNICATION_OF + BY_OPERATION.len() * OPERATIONS.len();
+
+/// The index of the first operation's part of `figure`, if that is split by operation.
+pub(super) fn by_operation(figure: usize) -> Option<usize> {
+    Some(COMMUNICATION_OF + OPERATIONS.len() * BY_OPERATION.iter().position(|split| split.0 == figure)?)
+}
+
+/// Adds `time` to the part of `figure` that belongs to `operation`.
+pub(super) fn add_part(figures: &mut Figures, figure: usize, operation: usize, time: f64) {
+    if let Some(first) = by_operation(figure) {
+        figures[first + operation] += time;
+    }
+}
 
 /// What tells an interval from the others under its parent.
 #[derive(Default)]
@@ -79,7 +99,7 @@ impl Recorder {
     pub fn new(builder: &mut Builder) -> Self {
         let times = ["real synchronisation", "synchronisation", "variation", "overlap"];
         let mut measures = times.map(|name| builder.add_measure(name, "s")).to_vec();
-        for (what, unit) in [("communication", "s"), ("calls", "")] {
+        for (what, unit) in BY_OPERATION.map(|(_, what)| (what, "s")).into_iter().chain([("calls", "")]) {
             measures.extend(OPERATIONS.map(|operation| builder.add_measure(&format!("{operation} {what}"), unit)));
         }
         Self(measures)

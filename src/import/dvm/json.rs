@@ -3,7 +3,7 @@
 use memchr::memmem;
 use serde::Deserialize;
 
-use super::figures::{self, Figures, Title};
+use super::figures::{self, Title};
 use super::report::{Report, Reported};
 use crate::import::input::Input;
 use crate::run::builder::Builder;
@@ -79,6 +79,12 @@ struct Times {
 struct Operation {
     ncall: f64,
     comm: f64,
+    #[serde(default)]
+    synch: f64,
+    #[serde(default)]
+    time_var: f64,
+    #[serde(default)]
+    overlap: f64,
 }
 
 pub(super) fn read(mut input: Input, builder: &mut Builder) -> Result<Report> {
@@ -98,11 +104,18 @@ pub(super) fn read(mut input: Input, builder: &mut Builder) -> Result<Report> {
 impl Interval {
     fn reported(self, processors: usize) -> Reported {
         // The report has these only as sums, so each processor gets the mean.
-        let mut common = Figures::default();
+        let mut common = figures::ZEROS;
         common[figures::OVERLAP] = self.times.overlap / processors as f64;
         for (index, operation) in self.col_op.iter().flatten().enumerate().take(figures::OPERATIONS.len()) {
             common[figures::CALLS_OF + index] = operation.ncall;
-            common[figures::COMMUNICATION_OF + index] = operation.comm / processors as f64;
+            for (figure, sum) in [
+                (figures::COMMUNICATION, operation.comm),
+                (figures::SYNCHRONISATION, operation.synch),
+                (figures::VARIATION, operation.time_var),
+                (figures::OVERLAP, operation.overlap),
+            ] {
+                figures::add_part(&mut common, figure, index, sum / processors as f64);
+            }
         }
         let figures_of = |times: &Times| {
             let mut own = common;

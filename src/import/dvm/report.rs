@@ -1,6 +1,6 @@
 //! What the analyser's two reports share: intervals in pre-order, whose figures include those of their children.
 
-use super::figures::{BANDS, Figures, Recorder, Title, add_processor, set_grid};
+use super::figures::{BANDS, Figures, Recorder, Title, ZEROS, add_processor, set_grid};
 use crate::run::builder::{Builder, IntervalId, Line};
 use crate::run::{Error, RepairKind, Result};
 
@@ -84,7 +84,7 @@ impl Report {
     fn take_out(&mut self, children: &[usize], parent: &mut [Figures]) -> bool {
         let mut is_sound = true;
         for (processor, own) in parent.iter_mut().enumerate() {
-            let mut sums = Figures::default();
+            let mut sums = ZEROS;
             for &child in children {
                 sums.iter_mut().zip(self.intervals[child].figures[processor]).for_each(|(sum, part)| *sum += part);
             }

@@ -23,9 +23,18 @@ enum Section {
     Main,
     Columns,
     Rows,
-    CommunicationByOperation,
+    /// With the index of the first operation's figure.
+    ByOperation(usize),
     #[default]
     Other,
+}
+
+struct Overall(Figures);
+
+impl Default for Overall {
+    fn default() -> Self {
+        Self(figures::ZEROS)
+    }
 }
 
 #[derive(Default)]
@@ -37,7 +46,7 @@ pub(super) struct Table {
     pub damaged_at: Option<Line>,
     section: Section,
     /// What the main characteristics give for all processors: the calls of each, and the sums of productive time.
-    overall: Figures,
+    overall: Overall,
     efficiency: Option<f64>,
     columns: Vec<Figures>,
     execution_times: Vec<f64>,
@@ -76,32 +85,32 @@ impl Table {
             Section::Main if is("Processors") => self.processors = numbers(values).next()?? as u32,
             Section::Main if is("Productive time") => {
                 for (sum, text) in
-                    self.overall[..=figures::IO].iter_mut().zip(values.split(|&byte| byte == b'=').skip(1))
+                    self.overall.0[..=figures::IO].iter_mut().zip(values.split(|&byte| byte == b'=').skip(1))
                 {
                     *sum = numbers(text).next()??;
                 }
             }
             Section::Main if let Some(operation) = operation => {
-                self.overall[figures::CALLS_OF + operation] = numbers(values).next()??;
+                self.overall.0[figures::CALLS_OF + operation] = numbers(values).next()??;
             }
             Section::Columns => {
                 self.section = Section::Rows;
                 self.numbers = numbers(line).map(|number| Some(number? as u32)).collect::<Option<_>>()?;
-                self.columns = vec![Figures::default(); self.numbers.len()];
+                self.columns = vec![figures::ZEROS; self.numbers.len()];
             }
             Section::Main | Section::Other => {}
             // A label alone heads the rows of its operations.
-            _ if values.is_empty() && is("Communication") => self.section = Section::CommunicationByOperation,
-            _ if values.is_empty() => self.section = Section::Other,
+            _ if values.is_empty() => {
+                let first = ROWS.iter().find(|(name, _)| is(name)).and_then(|row| figures::by_operation(row.1));
+                self.section = first.map_or(Section::Other, Section::ByOperation);
+            }
             Section::Rows if is("Execution time") => self.execution_times = self.row(values)?,
             Section::Rows if is("Processors") => self.has_last_row = true,
             Section::Rows if let Some(&(_, figure)) = ROWS.iter().find(|(name, _)| is(name)) => {
                 self.add(figure, values)?;
             }
-            Section::CommunicationByOperation if let Some(operation) = operation => {
-                self.add(figures::COMMUNICATION_OF + operation, values)?;
-            }
-            Section::Rows | Section::CommunicationByOperation => {}
+            Section::ByOperation(first) if let Some(operation) = operation => self.add(first + operation, values)?,
+            Section::Rows | Section::ByOperation(_) => {}
         }
         Some(())
     }
@@ -127,7 +136,7 @@ impl Table {
             meet_execution_time(&mut column[..BANDS.len()], stated);
         }
         for column in &mut self.columns {
-            column[figures::CALLS_OF..].copy_from_slice(&self.overall[figures::CALLS_OF..]);
+            column[figures::CALLS_OF..].copy_from_slice(&self.overall.0[figures::CALLS_OF..]);
         }
         self.columns
     }
@@ -136,13 +145,13 @@ impl Table {
     fn meet_efficiency(&mut self) {
         let Some(efficiency) = self.efficiency else { return };
         let total = self.execution_times.iter().copied().fold(0.0, f64::max) * self.columns.len() as f64;
-        let lacking = efficiency * total - self.overall[..=figures::IO].iter().sum::<f64>();
+        let lacking = efficiency * total - self.overall.0[..=figures::IO].iter().sum::<f64>();
         let past_rounding = (lacking.abs() - 0.4 * LAST_DECIMAL * total).clamp(0.0, 1.5 * LAST_DECIMAL);
-        self.overall[figures::USER] += past_rounding.copysign(lacking);
+        self.overall.0[figures::USER] += past_rounding.copysign(lacking);
     }
 
     fn meet_sum(&mut self, figure: usize) {
-        let (count, stated) = (self.columns.len() as f64, self.overall[figure].max(0.0));
+        let (count, stated) = (self.columns.len() as f64, self.overall.0[figure].max(0.0));
         let sum: f64 = self.columns.iter().map(|column| column[figure]).sum();
         if (sum - stated).abs() <= LAST_DECIMAL * (count + 2.0) {
             for own in self.columns.iter_mut().map(|column| &mut column[figure]) {
