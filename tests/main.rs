@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod characteristics;
 mod commands;
 #[cfg(unix)]
 mod damage;
@@ -11,6 +12,7 @@ mod export;
 mod folders;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod prediction;
 mod profiles;
 mod reference;
 mod scenes;

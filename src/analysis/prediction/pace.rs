@@ -74,7 +74,11 @@ impl Pace {
 
 /// Changes `paces` so that in each iteration all that work do the mean work, and have only the slack that all have.
 pub(super) fn balance(run: &Run, actors: &Actors, paces: &mut [Pace]) -> Result<()> {
-    let iterations = Iterations::of(run, actors)?;
+    let mut iterations = Iterations::of(run, actors)?;
+    if !iterations.are_marked {
+        // In a mere stretch of time, one that waits all along would have no work to add to.
+        iterations.bounds.fill(vec![0, run.catalog().duration]);
+    }
     let sum = |(index, (pace, bounds)): (usize, (&Pace, &Vec<Nanos>))| {
         let (mut sums, mut step, mut part) = (vec![[0.0; 3]; iterations.count()], 0, 0);
         walk(run, actors, index, |range, activity| {
