@@ -60,8 +60,7 @@ fn a_range_some_ranks_and_a_region_by_hand() {
     let run = two_ranks();
     let some = |scope: Scope| {
         let all = figures(&run, &scope);
-        ["execution_s", "productive_s", "communication_s", "idle_s", "imbalance_s"]
-            .map(|key| all[key].as_f64().unwrap())
+        ["execution_s", "productive_s", "communication_s", "idle_s", "imbalance_s"].map(|key| all[key].clone())
     };
     let (whole, early) = (Scope::whole(&run), Scope { range: TimeRange::new(S, 5 * S), ..Scope::whole(&run) });
     assert_eq!(some(early.clone()), [4.0, 5.0, 3.0, 0.0, 2.0]);
@@ -145,7 +144,9 @@ fn every_interval_has_the_figures_of_dvms_own_report() {
                 for (name, stated) in operations.into_iter().zip(stated["col_op"].as_array().unwrap()) {
                     let own = found["operations"].as_array().unwrap().iter().find(|each| each["name"] == name);
                     assert_eq!(own.map_or(&json!(0), |own| &own["calls"]), &stated["ncall"], "{name} in {found}");
-                    own.into_iter().for_each(|own| compare(own, stated, &sums));
+                    if let Some(own) = own {
+                        compare(own, stated, &sums);
+                    }
                 }
             }
         }

@@ -77,41 +77,43 @@ impl Replay {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+/// How far a node has come.
 struct Progress {
     needs_met: usize,
+    /// The time of its next need.
+    next: Nanos,
     hint: usize,
     is_pending: bool,
 }
 
 /// Meets every need, depth first. Needs never point forward in time, so a cycle lies within one instant.
 fn resolve(nodes: &mut [Node]) {
-    let mut progress = vec![Progress::default(); nodes.len()];
-    let next = |nodes: &[Node], progress: &[Progress], node: usize, until: Nanos| {
-        nodes[node].needs.get(progress[node].needs_met).copied().filter(|need| need.at <= until)
-    };
+    let time_of = |node: &Node, need: usize| node.needs.get(need).map_or(Nanos::MAX, |need| need.at);
+    let start = |node| Progress { needs_met: 0, next: time_of(node, 0), hint: 0, is_pending: false };
+    let mut progress: Vec<_> = nodes.iter().map(start).collect();
     // Each is a node, and the time that it has to get past.
     let mut pending = Vec::new();
     for first in 0..nodes.len() {
-        pending.push((first, Nanos::MAX));
+        pending.push((first, Nanos::MAX - 1));
         while let Some(&(node, until)) = pending.last() {
-            let need = next(nodes, &progress, node, until);
-            progress[node].is_pending = need.is_some();
-            let Some(Need { at, sent, ready, source }) = need else {
+            progress[node].is_pending = progress[node].next <= until;
+            if !progress[node].is_pending {
                 pending.pop();
                 continue;
-            };
-            let source = source as usize;
-            let is_behind = next(nodes, &progress, source, sent).is_some();
-            if is_behind && !progress[source].is_pending {
-                pending.push((source, sent));
+            }
+            let Need { at, sent, ready, source } = nodes[node].needs[progress[node].needs_met];
+            let other = &mut progress[source as usize];
+            let is_behind = other.next <= sent && other.next < Nanos::MAX;
+            if is_behind && !other.is_pending {
+                pending.push((source as usize, sent.min(Nanos::MAX - 1)));
                 continue;
             }
             // A cycle is cut by asking for the instant before.
             let before = Nanos::from(is_behind);
-            let departure = nodes[source].clock.departure(sent.saturating_sub(before), &mut progress[source].hint);
+            let departure = nodes[source as usize].clock.departure(sent.saturating_sub(before), &mut other.hint);
             nodes[node].clock.delay(at, departure + before - ready);
             progress[node].needs_met += 1;
+            progress[node].next = time_of(&nodes[node], progress[node].needs_met);
         }
     }
 }

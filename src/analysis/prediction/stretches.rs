@@ -1,7 +1,7 @@
 //! Cuts an actor's time into stretches that a replay treats alike.
 
 use crate::analysis::Actors;
-use crate::run::{Band, Kind, Nanos, Result, Run, TimeRange};
+use crate::run::{Band, Kind, Nanos, Result, Run, TimeRange, WaitState};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Activity {
@@ -13,14 +13,20 @@ pub(super) enum Activity {
     Waiting(u32),
 }
 
-/// The main thread that gives the actor at `index` its work, if that is a worker thread.
+/// Whether the processors are the threads of a lone process, which have a cell each.
+pub(super) fn is_one_process(run: &Run) -> bool {
+    let (processors, waiting) = (run.processors(), run.catalog().waiting_s.as_ref());
+    let meet_as_threads = waiting.and_then(|all| all.get(&WaitState::ThreadBarrier)).is_some_and(|&time| time > 0.0);
+    processors.len() == run.ranks() as usize
+        && (meet_as_threads || processors.last().is_some_and(|last| last.kind() != Kind::Main))
+}
+
+/// The main thread that gives the actor at `index` its work, if that is a further thread of its process.
 fn leader(run: &Run, actors: &Actors, index: usize) -> Option<u32> {
     let (processors, own) = (run.processors(), actors.processors[index] as usize);
-    let first = processors.partition_point(|other| other.cell < processors[own].cell);
-    // Each thread of a lone process has a cell.
-    let main = if first == own { 0 } else { first };
-    let is_led = processors[own].kind() == Kind::Worker && processors[main].kind() == Kind::Main;
-    actors.index_of(main as u32).filter(|_| is_led).map(|leader| leader as u32)
+    let first = if is_one_process(run) { 0 } else { processors.partition_point(|p| p.cell < processors[own].cell) };
+    let is_led = first != own && !actors.are_gpus && processors[first].kind() == Kind::Main;
+    actors.index_of(first as u32).filter(|_| is_led).map(|leader| leader as u32)
 }
 
 /// The waits of the actor at `index` for other actors, by their starts.

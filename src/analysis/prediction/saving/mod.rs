@@ -1,10 +1,13 @@
 //! Builds the run that a replay predicts.
 
-use foldhash::HashMap;
+mod spans;
+
+use foldhash::{HashMap, HashSet};
 
 use super::Replay;
+use super::stretches::is_one_process;
 use crate::analysis::Actors;
-use crate::run::builder::{Builder, CollectiveCall, CommunicatorId, Counting, Lane, LaneId, RegionId, TrackId};
+use crate::run::builder::{Builder, CollectiveCall, CommunicatorId, Counting, Lane, LaneId, RegionId};
 use crate::run::time::seconds;
 use crate::run::{Band, BandRules, Direction, Kind, Nanos, Progress, Result, Run, TimeRange};
 
@@ -20,7 +23,7 @@ impl Replay {
         let groups = catalog.communicators.iter().map(|each| builder.add_communicator(&each.name, each.ranks.clone()));
         let communicators = groups.collect();
         let mut copy = Copier { run, actors, replay: self, builder, regions, lanes, communicators };
-        let mut sized_operations = foldhash::HashSet::default();
+        let mut sized_operations = HashSet::default();
         for processor in run.processor_ids() {
             progress.report("Predicting", processor.into(), run.processors().len() as u64)?;
             copy.spans(processor)?;
@@ -57,9 +60,7 @@ fn add_regions(run: &Run, builder: &mut Builder) -> Result<Vec<RegionId>> {
 
 fn add_lanes(run: &Run, builder: &mut Builder) -> Vec<LaneId> {
     let processors = run.processors();
-    // The threads of a lone process have a cell each.
-    let is_one_process = processors.len() == run.ranks() as usize
-        && processors.iter().filter(|processor| processor.kind() == Kind::Main).count() <= 1;
+    let is_one_process = is_one_process(run);
     let mut lanes: Vec<LaneId> = Vec::new();
     for (id, processor) in (0..).zip(processors) {
         let first = if is_one_process { 0 } else { processors.partition_point(|other| other.cell < processor.cell) };
@@ -84,13 +85,6 @@ fn add_lanes(run: &Run, builder: &mut Builder) -> Vec<LaneId> {
     lanes
 }
 
-/// One track's open spans by their measured ends, and how far it has come.
-struct Stack {
-    track: TrackId,
-    ends: Vec<Nanos>,
-    now: Nanos,
-}
-
 struct Copier<'a> {
     run: &'a Run,
     actors: &'a Actors,
@@ -106,56 +100,8 @@ impl Copier<'_> {
         self.replay.own_time_of(processor.and_then(|processor| self.actors.index_of(processor)).unwrap_or(0), time)
     }
 
-    fn close(&mut self, processor: u32, stack: &mut Stack, depth: usize) {
-        while stack.ends.len() > depth
-            && let Some(end) = stack.ends.pop()
-        {
-            stack.now = stack.now.max(end);
-            self.builder.leave(stack.track, self.time(Some(processor), stack.now), 0);
-        }
-    }
-
-    fn spans(&mut self, processor: u32) -> Result<()> {
-        let (run, lane) = (self.run, self.lanes[processor as usize]);
-        let is_stream = self.builder.lane_mut(lane).device.is_some();
-        let (mut stacks, mut longest_gap) = (Vec::<Stack>::new(), TimeRange::new(0, 0));
-        for span in run.spans(processor, run.whole())? {
-            let region = self.regions[run.catalog().intervals[span.interval as usize].region as usize];
-            while stacks.len() <= span.track.into() {
-                stacks.push(Stack { track: self.builder.add_track(lane), ends: Vec::new(), now: -1 });
-            }
-            // Kernels that run side by side all count for the band, so they share a track.
-            if is_stream {
-                let [start, end] = [span.start, span.end].map(|time| self.time(Some(processor), time));
-                self.builder.span(stacks[0].track, start, Some(end), region, 0);
-                continue;
-            }
-            let stack = &mut stacks[usize::from(span.track)];
-            self.close(processor, stack, span.depth.into());
-            let is_outermost = (span.track, span.depth) == (0, 0) && stack.now >= 0;
-            if is_outermost && span.start.saturating_sub(stack.now) > longest_gap.length() {
-                longest_gap = TimeRange::new(stack.now, span.start);
-            }
-            stack.now = stack.now.max(span.start);
-            stack.ends.push(span.end);
-            self.builder.enter(stack.track, self.time(Some(processor), stack.now), region, 0);
-        }
-        for stack in &mut stacks {
-            self.close(processor, stack, 0);
-        }
-        let between = run.band_times(processor, longest_gap)?.each().max_by_key(|&(_, time)| time);
-        let began = run.band_changes(processor)?.find(|change| change.1 != Band::Idle).filter(|_| !is_stream);
-        let began = began.map(|(time, _)| self.time(Some(processor), time));
-        let described = self.builder.lane_mut(lane);
-        (described.gap, described.began) = (between.map(|(band, _)| band), began);
-        if let Some(first) = stacks.first() {
-            self.builder.let_set_band(first.track);
-        }
-        Ok(())
-    }
-
     /// The first call of each operation, which `sized_operations` remembers, carries the bytes of all.
-    fn traffic(&mut self, processor: u32, sized_operations: &mut foldhash::HashSet<u32>) -> Result<()> {
+    fn traffic(&mut self, processor: u32, sized_operations: &mut HashSet<u32>) -> Result<()> {
         let (run, lane) = (self.run, self.lanes[processor as usize]);
         for message in run.messages(processor, Direction::Sent, run.whole())? {
             let sent = self.time(Some(processor), message.sent);
@@ -190,10 +136,11 @@ impl Copier<'_> {
     fn counters(&mut self) -> Result<()> {
         let (run, mut owners) = (self.run, HashMap::default());
         for (index, series) in (0..).zip(&run.catalog().series) {
-            let lane = series.processor.map(|processor| self.lanes[processor as usize]).unwrap_or_else(|| {
-                let owner = || Lane { name: series.owner.clone(), kind: Kind::Helper, ..Lane::default() };
-                *owners.entry(&series.owner).or_insert_with(|| self.builder.add_lane(owner()))
-            });
+            let owner = || Lane { name: series.owner.clone(), kind: Kind::Helper, ..Lane::default() };
+            let lane = match series.processor {
+                Some(processor) => self.lanes[processor as usize],
+                None => *owners.entry(&series.owner).or_insert_with(|| self.builder.add_lane(owner())),
+            };
             let name = &run.catalog().counters[series.counter as usize];
             let amount = name.strip_suffix("/s");
             let counting = if amount.is_some() { Counting::SinceLastReading } else { Counting::Level };
