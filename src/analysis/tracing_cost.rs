@@ -6,7 +6,8 @@ use serde::Serialize;
 use crate::run::time::seconds;
 use crate::run::{Band, Kind, Nanos, Result, Run, TimeRange};
 
-const SAMPLED_THREADS: usize = 16;
+/// They are the first, as neighbours lie in the same chunks of the store.
+const SAMPLED_THREADS: usize = 8;
 /// On each thread.
 const SAMPLED_SPANS: usize = 4096;
 const FEWEST_GAPS: usize = 100;
@@ -78,9 +79,7 @@ fn threads(run: &Run) -> Vec<u32> {
 }
 
 fn sample(run: &Run) -> Result<Vec<EventTimes>> {
-    let threads = threads(run);
-    let asked = threads.iter().step_by(threads.len().div_ceil(SAMPLED_THREADS).max(1));
-    asked.map(|&thread| event_times(run, thread, SAMPLED_SPANS)).collect()
+    threads(run).into_iter().take(SAMPLED_THREADS).map(|thread| event_times(run, thread, SAMPLED_SPANS)).collect()
 }
 
 /// Nothing but the tracer lies between the closest events, so the cost is the gap at the first percentile.
