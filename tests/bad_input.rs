@@ -7,6 +7,7 @@ use tracescape::analysis::Summary;
 use tracescape::prepare::{self, Options};
 use tracescape::run::{Progress, TimeRange};
 use tracescape::scene::{Scene, Source};
+use tracescape::views::View;
 
 use crate::support::{SAMPLE, Sandbox, TINY, eventually};
 
@@ -109,9 +110,13 @@ fn use_fully(bytes: &[u8]) -> anyhow::Result<Summary> {
     let sandbox = Sandbox::new();
     let mut scene = Scene::of(Source::Trace { path: sandbox.write("t", bytes).path("t"), options: Options::default() });
     let subject = scene.load(&Progress::default())?;
-    let inputs = scene.inputs(&subject);
-    for exhibit in &scene.exhibits {
-        assert!(exhibit.view.draw(&inputs)?.solids().all(|mark| mark.centre.is_finite() && mark.reach.is_finite()));
+    if bytes.len() % 2 == 0 {
+        scene.clock.seek(subject.run.whole().at(0.7), &subject.run);
+    }
+    scene.draw_critical_path(true, &subject);
+    let (inputs, shown) = (scene.inputs(&subject), scene.exhibits.iter().map(|exhibit| exhibit.view.clone()));
+    for view in shown.chain(View::all()).filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
+        assert!(view.draw(&inputs)?.solids().all(|mark| mark.centre.is_finite() && mark.reach.is_finite()));
     }
     let whole = subject.run.whole();
     Ok(Summary::of(&subject.run, TimeRange::new(whole.clamp(1), whole.to))?)

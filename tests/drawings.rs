@@ -1,21 +1,17 @@
 //! What the views draw, with no engine.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use glam::{Vec2, Vec3};
-use tracescape::run::Band;
-use tracescape::scene::{Lens, Scene, Viewport, lettering};
-use tracescape::views::{Drawing, Forest, LabelStyle, Shape, Subject, View, palette};
+use tracescape::run::{Band, TimeSpec};
+use tracescape::scene::{Exhibit, Lens, Viewport, lettering};
+use tracescape::views::{Ageing, Drawing, Forest, LabelStyle, Shape, Subject, View, palette};
 
-use crate::support::{SAMPLE, Sandbox, TINY, open, stencil};
+use crate::support::{SAMPLE, Sandbox, TINY, draw, open, processors_in, stencil, stopping_halfway};
 
-fn draw(view: &View, scene: &Scene, subject: &Subject) -> Drawing {
-    view.draw(&scene.inputs(subject)).unwrap()
-}
-
-fn processors_in(drawing: &Drawing, colour: palette::Colour) -> BTreeSet<u32> {
-    drawing.solids().filter(|mark| mark.colour == colour).filter_map(tracescape::views::Mark::processor).collect()
+/// The views that have a mark for each processor, with the settings that they open with.
+fn views_of_processors(subject: &Subject) -> impl Iterator<Item = View> {
+    View::all().into_iter().filter(|view| view.name() != "search").map(|view| Exhibit::fitted(view, subject).view)
 }
 
 fn written_out(drawing: &Drawing) -> String {
@@ -65,7 +61,7 @@ fn a_column_shows_each_band_in_proportion() {
 fn every_view_lights_the_slow_plane_and_the_selection() {
     let (mut scene, subject) = open(SAMPLE);
     scene.selection = [7, 40].into();
-    for view in View::all() {
+    for view in views_of_processors(&subject) {
         let drawing = draw(&view, &scene, &subject);
         assert_eq!(processors_in(&drawing, palette::OUTLIER), (2..64).step_by(4).collect(), "{}", view.name());
         assert_eq!(processors_in(&drawing, palette::SELECTED), scene.selection, "{}", view.name());
@@ -89,7 +85,7 @@ fn no_slow_processor_inside_a_grid_is_hidden_from_home() {
 #[test]
 fn a_huge_grid_is_merged_and_keeps_its_one_slow_rank() {
     let (scene, subject) = stencil("200x200", "rank:12345");
-    for view in View::all() {
+    for view in views_of_processors(&subject) {
         let drawing = draw(&view, &scene, &subject);
         assert!(drawing.solids().count() < 33_000, "{}", view.name());
         assert_eq!(processors_in(&drawing, palette::OUTLIER), [12345].into(), "{}", view.name());
@@ -117,4 +113,51 @@ fn grids_of_any_shape_stay_in_bounds_and_their_words_never_overlap() {
         let callout = drawings[0].labels.iter().find(|label| label.style == LabelStyle::Callout).unwrap();
         assert!(texts.iter().any(|text| text.words == callout.text), "{grid}");
     }
+}
+
+#[test]
+fn a_rank_that_stops_is_bright_then_dimmed_then_gone_in_every_view() {
+    const SECOND: i64 = 1_000_000_000;
+    let events = |rank: u32| {
+        let event = move |phase, name, at: u32| {
+            format!(r#"{{"ph":"{phase}","name":"{name}","pid":{rank},"tid":0,"ts":{at}e6}}"#)
+        };
+        let steps = (0..if rank == 2 { 50 } else { 100 })
+            .flat_map(move |at| [event("B", "MPI_Wait", at), event("E", "MPI_Wait", at + 1)]);
+        [event("B", "main", 0)].into_iter().chain(steps).chain((rank != 2).then(|| event("E", "main", 100)))
+    };
+    let killed_inside_main = format!("[{}]", (0..4).flat_map(events).collect::<Vec<_>>().join(",\n"));
+    for trace in [stopping_halfway(), killed_inside_main] {
+        let (mut scene, subject) = open(Sandbox::new().write("t", trace).path("t"));
+        let [dims_after, gone_after] = [10, 30].map(|seconds| Some(TimeSpec::Time(seconds * SECOND)));
+        for view in views_of_processors(&subject) {
+            // How far the colour of rank 2 is from the background, against what it would be if it never aged.
+            let mut brightness = |seconds: i64| {
+                scene.clock.seek(seconds * SECOND, &subject.run);
+                let [aged, ageless] =
+                    [Ageing { dims_after, gone_after }, Ageing { dims_after: "100%".parse().ok(), gone_after: None }]
+                        .map(|ageing| {
+                            scene.ageing = ageing;
+                            let drawing = draw(&view, &scene, &subject);
+                            let blue = drawing.solids().find(|mark| mark.processor() == Some(2))?.colour.0[2];
+                            Some(f64::from(blue) - f64::from(palette::BACKGROUND.0[2]))
+                        });
+                Some((aged? / ageless.unwrap() * 20.0).round() as u32 * 5)
+            };
+            let expected = [Some(100), Some(100), Some(75), Some(50), Some(5), None, None];
+            assert_eq!([45, 60, 65, 70, 79, 80, 100].map(&mut brightness), expected, "{}", view.name());
+        }
+    }
+}
+
+#[test]
+fn a_long_span_is_not_silence() {
+    let trace = "rank,name,start (s),end (s)\n0,work,0,100\n1,idle,0,100\n2,work,0,1\n2,work,99,100\n";
+    let (mut scene, subject) = open(Sandbox::new().write("t", trace).path("t"));
+    let mut drawn_at = |share| {
+        scene.clock.seek(subject.run.whole().at(share), &subject.run);
+        let drawing = draw(&View::Forest(Forest::default()), &scene, &subject);
+        (0..3).filter(|&rank| drawing.solids().any(|mark| mark.processor() == Some(rank))).collect::<Vec<_>>()
+    };
+    assert_eq!([drawn_at(0.9), drawn_at(1.0)], [vec![0, 1], vec![0, 1, 2]]);
 }

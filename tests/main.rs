@@ -3,16 +3,20 @@
 #![cfg(test)]
 
 mod bad_input;
+mod characteristics;
 mod commands;
 #[cfg(unix)]
 mod damage;
 mod drawings;
 mod export;
+mod findings;
 mod folders;
 #[cfg(feature = "viewer")]
 mod pictures;
+mod prediction;
 mod profiles;
 mod reference;
+mod rooms;
 mod scenes;
 mod sound;
 mod support;

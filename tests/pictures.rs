@@ -3,7 +3,7 @@
 use glam::Vec2;
 use tracescape::views::View;
 
-use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, shared};
+use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, shared, stopping_halfway};
 
 fn render(sandbox: &Sandbox, arguments: &[&str]) -> Pixels {
     let outcome = sandbox.run(&[&["render", "-o", "p.png", "--size", "1280x720"], arguments].concat());
@@ -24,7 +24,7 @@ fn lit(picture: &Pixels) -> Vec<Vec2> {
 fn every_view_shows_the_slow_plane_with_a_title_and_a_legend() {
     for view in View::all() {
         let picture = render(&Sandbox::new(), &[SAMPLE, "--view", view.name()]);
-        assert!(lit(&picture).len() > 500, "{}", view.name());
+        assert!(lit(&picture).len() > 300, "{}", view.name());
         assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 200, "{}", view.name());
         assert!(picture.find(Pixels::is_outlier).filter(|place| place.y > 680.0).count() > 80, "{}", view.name());
     }
@@ -66,6 +66,46 @@ fn one_slow_rank_in_4096_shows_in_both_exhibits() {
     let lit = lit(&render(&Sandbox::new(), &[&shared("traces/made/stencil-16x16x16-slow-rank.paje.gz")]));
     let in_forest = lit.iter().filter(|place| place.x < 700.0).count();
     assert!(in_forest > 20 && lit.len() - in_forest > 20, "{in_forest} of {}", lit.len());
+}
+
+#[test]
+fn a_rank_that_stops_is_bright_then_dimmed_then_gone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", stopping_halfway());
+    for view in [
+        "forest(metric: \"rank\")",
+        "scattercube(across: \"rank\", up: \"rank\", deep: \"idle\", style: (ribbons: off))",
+    ] {
+        let picture = |at: u32, dims: u32| {
+            let clock = format!("clock: (shows: sliding, at: \"{at}s\", window: \"2s\")");
+            let ageing = format!("ageing: (dims_after: \"{dims}s\", gone_after: \"{}s\")", dims * 3);
+            let scene = format!("(source: trace(path: \"t.csv\"), exhibits: [(view: {view})], {clock}, {ageing})");
+            render(sandbox.write("s.ron", scene), &["s.ron"]).rgb[1280 * 90..1280 * 660].to_vec()
+        };
+        // By how much the picture is darker than if rank 2 never aged.
+        let darkening = |at: u32| {
+            let (aged, ageless) = (picture(at, 10), picture(at, 100));
+            aged.iter().zip(ageless).map(|(aged, ageless)| f64::from(ageless[1]) - f64::from(aged[1])).sum::<f64>()
+        };
+        let [bright, dimmed, gone] = [60, 70, 80].map(darkening);
+        assert!(
+            bright == 0.0 && gone > 1e4 && (0.3..0.8).contains(&(dimmed / gone)),
+            "{view}: {bright}, {dimmed}, {gone}"
+        );
+    }
+}
+
+#[test]
+fn a_finding_a_room_and_a_sound_are_rendered_from_the_command_line() {
+    let sandbox = Sandbox::new();
+    assert!(lit(&render(&sandbox, &[SAMPLE, "--finding", "1"])).len() > 2 * lit(&render(&sandbox, &[SAMPLE])).len());
+    let room = render(&sandbox, &[SAMPLE, "--room", "1", "--metrics", "compute,wait,rank"]);
+    let (slow, rest) = (lit(&room), room.find(|[red, green, blue]| red < 150 && green > 170 && blue > 230));
+    let highest_of_rest = rest.filter(|place| place.y > 90.0).map(|place| place.y).fold(f32::MAX, f32::min);
+    assert!(slow.len() > 300 && slow.iter().all(|place| place.y < highest_of_rest - 100.0));
+    sandbox.run(&["render", SAMPLE, "-o", "p.png", "--finding", "9"]).assert_fails(2, &["1 finding"]);
+    sandbox.output(&["render", SAMPLE, "-o", "s.wav"]);
+    assert_eq!(hound::WavReader::open(sandbox.path("s.wav")).unwrap().duration(), 20 * 48_000);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -9,7 +10,8 @@ use tempfile::TempDir;
 use tracescape::import::simulate::Simulation;
 use tracescape::run::Progress;
 use tracescape::scene::{Scene, Source};
-use tracescape::views::Subject;
+use tracescape::views::palette::Colour;
+use tracescape::views::{Drawing, Mark, Subject, View};
 
 /// 64 ranks on a 4×4×4 grid, of which the plane z=2 works 1.6 times as long.
 pub const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/samples/stencil-4x4x4-slow-plane.paje.gz");
@@ -125,6 +127,29 @@ pub fn open(path: impl AsRef<Path>) -> (Scene, Subject) {
 pub fn stencil(grid: &str, slow: &str) -> (Scene, Subject) {
     let (grid, slow) = (grid.parse().unwrap(), Some(slow.parse().unwrap()));
     load(Scene::of(Source::Simulation(Simulation { grid, slow, iterations: 3, ..Simulation::default() })))
+}
+
+pub fn draw(view: &View, scene: &Scene, subject: &Subject) -> Drawing {
+    view.draw(&scene.inputs(subject)).unwrap()
+}
+
+pub fn processors_in(drawing: &Drawing, colour: Colour) -> BTreeSet<u32> {
+    drawing.solids().filter(|mark| mark.colour == colour).filter_map(Mark::processor).collect()
+}
+
+/// The ranks `slow` work 1.6 times as long in the middle ten of 30 iterations.
+pub fn planted(grid: &str, slow: &str) -> (Scene, Subject) {
+    let (grid, slow, during) =
+        (grid.parse().unwrap(), slow.parse().ok(), "10:20".parse().ok().filter(|_| !slow.is_empty()));
+    let simulation = Simulation { grid, slow, during, iterations: 30, factor: 1.6, ..Simulation::default() };
+    load(Scene::of(Source::Simulation(simulation)))
+}
+
+/// A CSV in which each of four ranks works for 100 s, but rank 2 stops after 50.
+pub fn stopping_halfway() -> String {
+    let second = |rank, at| format!("{rank},work,{at},{at}.{}\n{rank},MPI_Wait,{at}.{0},{}\n", 6 + rank % 2, at + 1);
+    let rank = |rank: u32| (0..if rank == 2 { 50 } else { 100 }).map(move |at: u32| second(rank, at));
+    "rank,name,start (s),end (s)\n".to_owned() + &(0..4).flat_map(rank).collect::<String>()
 }
 
 /// The pixels of a picture or a screen, row by row.

@@ -2,6 +2,7 @@
 
 mod actors;
 mod behaviour;
+mod characteristics;
 mod diagnosis;
 mod efficiency;
 mod gpus;
@@ -10,12 +11,16 @@ mod iterations;
 mod metric;
 mod outliers;
 mod overview;
+mod prediction;
 mod regions;
 mod sample;
 mod summary;
+mod tracing_cost;
+mod visits;
 
 pub use actors::Actors;
 pub use behaviour::behaviour_groups;
+pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
 pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
@@ -24,6 +29,8 @@ pub use iterations::Iterations;
 pub use metric::{Metric, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
+pub use prediction::{Changes, Network, Prediction, Replay};
 pub use regions::{RegionTime, region_times, tally_intervals};
 pub use sample::Sample;
 pub use summary::Summary;
+pub use tracing_cost::{ThreadCost, TracingCost};

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::characteristics::{FigureOptions, Figures};
 use super::terminal;
-use crate::analysis::{CriticalPath, Diagnosis, Training};
+use crate::analysis::{Actors, CriticalPath, Diagnosis, Training};
 use crate::prepare::{self, Options};
 use crate::run::text::{counted, elided, percent};
 use crate::run::time::summed;
@@ -14,6 +15,7 @@ const WIDTH: usize = 100;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape diagnose run.paje.gz
+  tracescape diagnose run.tscape --from 1s --to 2s --ranks z=3 --region relax --p3t
   tracescape diagnose run.tscape --json")]
 pub(super) struct Diagnose {
     /// A trace or a prepared run.
@@ -23,16 +25,28 @@ pub(super) struct Diagnose {
     json: bool,
     #[command(flatten)]
     reading: Options,
+    #[command(flatten)]
+    figures: FigureOptions,
+}
+
+#[derive(serde::Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    diagnosis: &'a Diagnosis,
+    #[serde(flatten)]
+    figures: Option<Figures>,
 }
 
 impl Diagnose {
     pub fn run(self) -> anyhow::Result<()> {
         let run = terminal::with_progress(|progress| prepare::open(&self.trace, &self.reading, progress))?;
         terminal::note_repairs(&run);
-        let diagnosis = terminal::with_progress(|progress| Diagnosis::of(&run, progress))
-            .map_err(prepare::Error::at(&self.trace))?;
+        let figures = || (!run.is_counters_only()).then(|| self.figures.figures(&run, &Actors::of(&run), &self.trace));
+        let (diagnosis, figures) =
+            terminal::with_progress(|progress| rayon::join(|| Diagnosis::of(&run, progress), figures));
+        let (diagnosis, figures) = (diagnosis.map_err(prepare::Error::at(&self.trace))?, figures.transpose()?);
         if self.json {
-            return terminal::print_json(&diagnosis);
+            return terminal::print_json(&Report { diagnosis: &diagnosis, figures });
         }
         let parts = [
             wrapped(&diagnosis.verdict, ""),
@@ -40,6 +54,7 @@ impl Diagnose {
             wait_states(&diagnosis),
             diagnosis.critical_path.as_ref().map(critical_path).unwrap_or_default(),
             diagnosis.training.as_ref().map(training).unwrap_or_default(),
+            figures.map(|figures| [vec![String::new()], figures.lines()].concat()).unwrap_or_default(),
         ];
         terminal::print(parts.concat())
     }

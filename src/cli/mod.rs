@@ -5,10 +5,12 @@
 
 #[cfg(feature = "viewer")]
 mod bench;
+mod characteristics;
 mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod predict;
 mod prepare;
 mod range_options;
 #[cfg(feature = "viewer")]
@@ -49,6 +51,7 @@ enum Command {
     Prepare(prepare::Prepare),
     Summary(summary::Summary),
     Diagnose(diagnose::Diagnose),
+    Predict(predict::Predict),
     Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
@@ -68,7 +71,7 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, export, views and simulate. \
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, predict, export, views and simulate. \
     For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
@@ -84,6 +87,7 @@ pub fn main() -> ExitCode {
         Some(Command::Prepare(command)) => command.run(),
         Some(Command::Summary(command)) => command.run(),
         Some(Command::Diagnose(command)) => command.run(),
+        Some(Command::Predict(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]

@@ -86,7 +86,7 @@ fn efficiency(figures: &analysis::Efficiency) -> String {
     known.collect::<Vec<_>>().join(", ")
 }
 
-fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn table(header: String, mut all: impl Iterator<Item = String>) -> Vec<String> {
     let mut rows: Vec<_> = all.by_ref().take(MOST_ROWS).collect();
     rows.extend(Some(all.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more, which --json lists")));
     if rows.is_empty() { rows } else { [vec![String::new(), header], rows].concat() }

@@ -28,7 +28,7 @@ pub struct Clock {
     pub shows: Shows,
     /// The play head.
     pub at: TimeSpec,
-    /// The length of the sliding window.
+    /// The length of the sliding window. If it is 0, it is fitted when the run is opened.
     pub window: TimeSpec,
     /// The start of the range.
     pub from: TimeSpec,
@@ -47,7 +47,7 @@ impl Default for Clock {
         Self {
             shows: Shows::Totals,
             at: TimeSpec::Percent(0.0),
-            window: TimeSpec::Percent(10.0),
+            window: TimeSpec::Time(0),
             from: TimeSpec::Percent(0.0),
             to: TimeSpec::Percent(100.0),
             speed: 1.0,
@@ -75,7 +75,8 @@ impl Clock {
 
     /// The length of the sliding window.
     pub fn window_length(&self, run: &Run) -> Nanos {
-        self.window.resolve(run.catalog().duration).min(self.range(run).length()).max(1)
+        let (chosen, range) = (self.window.resolve(run.catalog().duration), self.range(run).length());
+        if chosen > 0 { chosen.min(range) } else { range / 10 }.max(1)
     }
 
     /// What the exhibits measure. At the very start it is the first instant.

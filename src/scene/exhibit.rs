@@ -124,8 +124,13 @@ impl Scene {
             field: look.field,
             ..Pose::HOME
         });
-        let bounds = part.or(look.and_then(|look| look.part)).unwrap_or(placed.bounds);
-        pose.framing(&Placed { bounds, ..placed }.corners(), viewport)
+        let corners = part
+            .or(look.and_then(|look| look.part))
+            .map_or_else(|| exhibit.view.corners(run), |part| part.corners().to_vec());
+        pose.framing(
+            &Vec::from_iter(corners.into_iter().map(|corner| placed.transform.transform_point3(corner))),
+            viewport,
+        )
     }
 
     /// A flat look straight at the exhibit with this index.

@@ -126,6 +126,11 @@ pub trait ViewKind {
     /// The room that its drawings take up, at any time.
     fn bounds(&self, run: &Run) -> Aabb;
 
+    /// The points that a camera on it alone must show.
+    fn corners(&self, run: &Run) -> Vec<Vec3> {
+        self.bounds(run).corners().to_vec()
+    }
+
     /// Whether its flat look is from above, as opposed to from the front.
     fn is_read_from_above(&self, run: &Run) -> bool;
 

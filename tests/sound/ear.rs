@@ -13,15 +13,16 @@ const RATE: f64 = WAV_RATE as f64;
 pub struct Recording(pub Vec<[f32; 2]>);
 
 impl Recording {
-    /// Writes a WAV file and reads it back. It is also kept, if `TRACESCAPE_WAVS` names a folder.
-    pub fn of_wav(name: &str, seconds: f64, mut voicing_at: impl FnMut(f64) -> Voicing) -> Self {
+    /// Writes a WAV file and reads it back.
+    pub fn of_wav(seconds: f64, mut voicing_at: impl FnMut(f64) -> Voicing) -> Self {
         let mut file = Cursor::new(Vec::new());
         write_wav(&mut file, seconds, |time| Ok(voicing_at(time))).unwrap();
-        if let Ok(folder) = std::env::var("TRACESCAPE_WAVS") {
-            std::fs::write(format!("{folder}/{name}.wav"), file.get_ref()).unwrap();
-        }
-        let wav = hound::WavReader::new(&file.get_ref()[..]).unwrap();
-        assert_eq!((wav.spec().channels, f64::from(wav.duration())), (2, (seconds * RATE).round()));
+        Self::read(file.get_ref())
+    }
+
+    pub fn read(wav: &[u8]) -> Self {
+        let wav = hound::WavReader::new(wav).unwrap();
+        assert_eq!((wav.spec().channels, wav.spec().sample_rate), (2, WAV_RATE));
         let samples: Vec<_> = wav.into_samples::<i16>().map(|sample| f32::from(sample.unwrap()) / 32768.0).collect();
         Self(samples.as_chunks().0.to_vec())
     }

@@ -3,6 +3,7 @@
 #![expect(clippy::print_stdout, reason = "the manual quotes these measurements")]
 
 mod ear;
+mod scenes;
 #[cfg(all(feature = "speakers", target_os = "linux"))]
 mod speakers;
 mod synth;
@@ -19,7 +20,7 @@ use tracescape::views::palette::Colour;
 use tracescape::views::{Ageing, Controls, Inputs, Subject};
 
 use self::ear::{Recording, hertz};
-use crate::support::{self, shared};
+use crate::support;
 
 const PLAY_SECONDS: f64 = 20.0;
 
@@ -40,10 +41,7 @@ impl Hearing<'_> {
 
     /// The ranks `slow` work 1.6 times as long in the middle third of 30 iterations.
     fn simulated(grid: &str, slow: &str) -> Self {
-        let (grid, slow, during) = (grid.parse().unwrap(), slow.parse().ok(), "10:20".parse().ok());
-        let during = during.filter(|_| slow.is_some());
-        let simulation = Simulation { grid, slow, during, iterations: 30, factor: 1.6, ..Simulation::default() };
-        Self::playing(support::load(Scene::of(Source::Simulation(simulation))).1)
+        Self::playing(support::planted(grid, slow).1)
     }
 
     /// What is heard after `seconds` of default play.
@@ -60,49 +58,11 @@ impl Hearing<'_> {
         Voicing::of(&self.settings, &inputs, &self.listening).unwrap()
     }
 
-    fn play(&self, name: &str) -> Recording {
-        Recording::of_wav(name, PLAY_SECONDS, |seconds| self.at(seconds))
-    }
-
     /// The sound of one moment, held.
     fn hold(&self, seconds: f64) -> Recording {
         let voicing = self.at(seconds);
-        Recording::of_wav("held", 1.2, |_| voicing.clone()).during(0.2..1.1)
+        Recording::of_wav(1.2, |_| voicing.clone()).during(0.2..1.1)
     }
-}
-
-/// Compares the mean spectra of stretches of 1.5 s. The window trails the play head by 2 s.
-fn assert_the_fault_is_heard(recording: &Recording, fault: std::ops::Range<f64>) {
-    let frequencies: Vec<_> = (-12..48).map(|note| hertz(note.into())).collect();
-    let spectrum = |&from: &f64| recording.during(from..from + 1.5).spectrum(&frequencies, 0.04);
-    let healthy = [2.0, fault.start - 1.5, fault.end + 2.0, 18.3].each_ref().map(spectrum);
-    let faulty = [fault.start + 2.0, fault.start.midpoint(fault.end), fault.end - 1.5].each_ref().map(spectrum);
-    let distances = |these: &[Vec<f64>]| -> Vec<f64> {
-        let distance = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt();
-        these.iter().flat_map(|a| healthy.iter().map(move |b| distance(a, b))).collect()
-    };
-    let most_within = distances(&healthy).into_iter().fold(0.0, f64::max);
-    let least_between = distances(&faulty).into_iter().fold(f64::MAX, f64::min);
-    println!("the fault differs {:.1} times as much; the peak is {}", least_between / most_within, recording.peak());
-    assert!(least_between > 3.0 * most_within, "{least_between} against {most_within}");
-    assert!(recording.peak() < 0.7);
-}
-
-#[test]
-fn the_faulty_third_of_a_simulated_run_stands_out() {
-    let hearing = Hearing::simulated("8x8x8", "block:x=2-3,y=4-6,z=1-2");
-    // Ten iterations of 1, ten of 1.6 and ten of 1.
-    assert_the_fault_is_heard(&hearing.play("simulated-block"), PLAY_SECONDS / 3.6..PLAY_SECONDS * 2.6 / 3.6);
-}
-
-#[test]
-#[ignore = "needs TRACESCAPE_SHARED"]
-fn the_faulty_third_of_the_slow_block_run_stands_out() {
-    let hearing = Hearing::playing(support::open(shared("traces/made/stencil-8x8x8-slow-block.paje.gz")).1);
-    let (whole, fault) = (hearing.subject.run.whole(), TimeRange::new(106_520_255, 273_637_824));
-    let [from, to] = [fault.from, fault.to].map(|time| whole.share(time) * PLAY_SECONDS);
-    assert_the_fault_is_heard(&hearing.play("slow-block"), from..to);
-    assert!([3.0, 4.0, 5.0, 17.0, 18.0, 19.0].iter().all(|&seconds| hearing.at(seconds).mix.roughness < 0.05));
 }
 
 #[test]
@@ -120,7 +80,7 @@ fn pitch_rises_and_falls_with_the_metric() {
     let mut hearing = Hearing::simulated("4x4x4", "rank:21");
     for (band, sign) in [(Band::Compute, -1.0), (Band::Wait, 1.0)] {
         hearing.settings.metric = Some(Metric::Band(band));
-        let recording = Recording::of_wav(band.name(), 5.0, |seconds| hearing.at(seconds * 4.0));
+        let recording = Recording::of_wav(5.0, |seconds| hearing.at(seconds * 4.0));
         let [before, during, after] = [1.0, 2.6, 4.5].map(|from| recording.during(from..from + 0.4).note());
         assert!((during - before) * sign > 12.0 && (after - before).abs() < 1.5, "{before}, {during}, {after}");
     }
@@ -198,7 +158,7 @@ fn a_pause_is_silent_and_a_step_is_heard() {
     let mut hearing = Hearing::simulated("4x4", "");
     let playing = hearing.at(4.0);
     hearing.listening.pace = Pace::Paused;
-    let recording = Recording::of_wav("paused", 5.0, |seconds| match seconds {
+    let recording = Recording::of_wav(5.0, |seconds| match seconds {
         ..0.5 => playing.clone(),
         ..2.0 => hearing.at(4.1),
         _ => hearing.at(4.2),

@@ -47,7 +47,9 @@ impl Desktop {
         let mut server = Owned(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let connection = RustConnection::connect(Some(&display)).unwrap().0;
-        let explorer = Owned(sandbox.command(arguments).env("DISPLAY", &display).spawn().unwrap());
+        let explorer = Owned(
+            sandbox.command(arguments).env("DISPLAY", &display).env("ALSA_CONFIG_PATH", "/dev/null").spawn().unwrap(),
+        );
         let mut desktop = Self { explorer, connection, display, window: 0, _server: server };
         desktop.window = eventually("a run opens", || {
             desktop.xdotool("search --onlyvisible --name .tracescape").trim().parse().ok()

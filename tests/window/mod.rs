@@ -8,6 +8,7 @@ use glam::Vec2;
 use tracescape::prepare::Options;
 use tracescape::run::TimeSpec;
 use tracescape::scene::{Pose, Scene, Shows};
+use tracescape::views::View;
 
 use self::desktop::Desktop;
 use crate::support::{Pixels, SAMPLE, Sandbox, TINY, eventually};
@@ -129,6 +130,61 @@ fn a_bad_file_leaves_the_run_open_and_a_good_one_replaces_it() {
         sandbox.write("picked.paje", TINY);
         desktop.act(&["key ctrl+o", "type picked", "key Down", "key Return"]);
         eventually("the picked trace opens", || desktop.title().starts_with("picked.paje").then_some(()));
+    });
+}
+
+#[test]
+fn the_offer_flies_to_the_first_finding() {
+    alone(|sandbox| {
+        let desktop = Desktop::start(sandbox, &[SAMPLE]);
+        desktop.rest();
+        desktop.act(&["mousemove 50 54", "click 1"]);
+        let scene = saved(&desktop, sandbox);
+        assert!(scene.finding == Some(0) && scene.camera.is_some(), "{scene:?}");
+        assert_eq!(scene.selection, (2..64).step_by(4).collect());
+    });
+}
+
+#[test]
+fn keys_and_clicks_lead_through_the_skyscraper_and_a_brush_selects() {
+    alone(|sandbox| {
+        let desktop = Desktop::start(sandbox, &[SAMPLE, "--view", "skyscraper"]);
+        let room = || match &saved(&desktop, sandbox).exhibits[0].view {
+            View::Skyscraper(skyscraper) => skyscraper.room,
+            other => panic!("{other:?}"),
+        };
+        desktop.rest();
+        desktop.act(&["key r"]);
+        let [across, up, deep] = room().unwrap();
+        desktop.act(&[
+            "mousemove 200 100",
+            "keydown ctrl",
+            "mousedown 1",
+            "mousemove 600 200",
+            "mousemove 1000 260",
+            "mouseup 1",
+            "keyup ctrl",
+        ]);
+        assert_eq!(saved(&desktop, sandbox).selection, (2..64).step_by(4).collect());
+        desktop.act(&["key Page_Down"]);
+        assert_eq!(room(), Some([across, up + 1, deep]));
+        desktop.act(&["key o"]);
+        assert_eq!(room(), None);
+        desktop.act(&["mousemove 830 440", "click 1"]);
+        assert!(room().is_some());
+    });
+}
+
+#[test]
+fn with_no_audio_device_the_explorer_runs_on() {
+    alone(|sandbox| {
+        let desktop = Desktop::start(sandbox, &[SAMPLE]);
+        desktop.rest();
+        let warnings =
+            || desktop.look().find(|pixel| pixel == [0xff, 0x8d, 0x9b]).filter(|place| place.y > 530.0).count();
+        let before = warnings();
+        desktop.act(&["key m"]);
+        assert!(warnings() > before && saved(&desktop, sandbox).sound.on);
     });
 }
 

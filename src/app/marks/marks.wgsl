@@ -119,7 +119,7 @@ fn clearness(mark: Mark) -> f32 {
     let offset = mark.centre - frame.eye;
     let aside = smoothstep(0.34, 0.56, length(vec2(dot(offset, frame.right), dot(offset, frame.up))) / depth);
     let yielding = (0.05 + 0.5 * aside) * smoothstep(0.8, 1.15, depth / frame.haze_start) * saturate(exp(behind / -18.0));
-    return select(select(1.0, hazy, (mark.sight & 8u) != 0u), yielding * f32(yielding > 0.012), (mark.sight & 16u) != 0u);
+    return select(select(1.0, hazy, (mark.sight & 8u) != 0u), yielding * f32(yielding > 0.025), (mark.sight & 16u) != 0u);
 }
 
 fn veil_colour(mark: Mark) -> vec4f {

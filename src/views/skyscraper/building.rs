@@ -7,8 +7,8 @@ use crate::views::palette::{self, Colour};
 use crate::views::rooms::{Cloud, Room, edges_in_the_clear, outline};
 use crate::views::{Aabb, Drawing, Label, LabelStyle, MapFloor, Mark, Shape};
 
-/// With more metrics, rooms are too small for a ceiling to be told from the floor above.
-const MOST_WITH_CEILINGS: usize = 5;
+/// With more metrics, rooms are too small and too many to have glass of their own. The building then has a grid.
+const MOST_WITH_OWN_GLASS: usize = 4;
 
 pub(super) fn draw_podium(drawing: &mut Drawing) {
     for (top, rim) in [(GROUND / 2.0, 3.0), (GROUND - 0.1, 0.8)] {
@@ -18,13 +18,27 @@ pub(super) fn draw_podium(drawing: &mut Drawing) {
 }
 
 /// The rim of each floor, the four corners, and the roof that they meet in.
-pub(super) fn frame(plan: Plan) -> Vec<Mark> {
+pub(super) fn frame(plan: Plan) -> Vec<(Shape, Mark)> {
     let (shell, steel) = (Aabb::standing(SIZE.with_y(ROOF - GROUND - 1.0)), palette::STRUCTURE);
     let raised = |height: f32| Aabb { min: shell.min + Vec3::Y * height, max: shell.max + Vec3::Y * height };
-    let rim = |up: usize| outline(raised(plan.room([0, up, 0]).bounds.min.y), 1.6, steel.faded(0.75)).take(4);
+    let floors = || (0..plan.side).map(|up| raised(plan.room([0, up, 0]).bounds.min.y));
     let corners = raised(GROUND).corners();
-    let rafters = [2, 3, 6, 7].map(|corner| Mark::line(corners[corner], Vec3::Y * SIZE.y, 1.0, steel.faded(0.3)));
-    (0..plan.side).flat_map(rim).chain(outline(raised(GROUND), 1.4, steel.faded(0.55)).skip(4)).chain(rafters).collect()
+    let mut lines: Vec<_> = floors().flat_map(|floor| outline(floor, 1.6, steel.faded(0.75)).take(4)).collect();
+    lines.extend(outline(raised(GROUND), 1.4, steel.faded(0.55)).skip(4));
+    lines.extend([2, 3, 6, 7].map(|corner| Mark::line(corners[corner], Vec3::Y * SIZE.y, 1.0, steel.faded(0.3))));
+    let mut panes = Vec::new();
+    for floor in floors().filter(|_| plan.side > MOST_WITH_OWN_GLASS) {
+        panes.push(Mark::new(floor.centre().with_y(floor.min.y), shell.max.with_y(0.0), steel.faded(0.16)));
+    }
+    for share in (1..plan.side).filter(|_| !panes.is_empty()).map(|wall| wall as f32 / plan.side as f32) {
+        let across = |[a, b, c, d]: [Vec3; 4]| Mark::line(a.lerp(b, share), c.lerp(d, share), 1.0, steel.faded(0.3));
+        let mullions = [[0, 1, 2, 3], [4, 5, 6, 7], [0, 4, 2, 6], [1, 5, 3, 7]];
+        lines.extend(mullions.map(|face| across(face.map(|corner| corners[corner]))));
+        for floor in floors().map(Aabb::corners) {
+            lines.extend([[0, 1, 4, 5], [0, 4, 1, 5]].map(|face| across(face.map(|corner| floor[corner]))));
+        }
+    }
+    panes.into_iter().map(|pane| (Shape::Pane, pane)).chain(lines.into_iter().map(|line| (Shape::Line, line))).collect()
 }
 
 /// The floor and edges of a room that is seen from afar. One with a `glow` is among the best.
@@ -36,8 +50,8 @@ pub(super) fn glass(plan: Plan, room: &Room, glow: Option<f32>, brightness: f32)
     let line = |mark| (Shape::Line, mark);
     let Some(glow) = glow else {
         let edges = outline(bounds, 1.0, palette::STRUCTURE.faded(0.3 * brightness));
-        let count = if plan.side <= MOST_WITH_CEILINGS { 12 } else { 8 };
-        return edges.take(count).map(line).chain([floor(palette::STRUCTURE.faded(0.13 * brightness))]).collect();
+        let all = edges.map(line).chain([floor(palette::STRUCTURE.faded(0.13 * brightness))]);
+        return if plan.side <= MOST_WITH_OWN_GLASS { all.collect() } else { Vec::new() };
     };
     let halo = (Shape::Spark, Mark::new(bounds.centre(), Vec3::splat(half * 2.6), palette::BEST.faded(0.05 * glow)));
     outline(bounds, 1.8, palette::BEST.faded(glow))
@@ -53,9 +67,13 @@ pub(super) fn draw_showcase(drawing: &mut Drawing, room: &Room, name: &str) {
         drawing.add(Shape::Line, Mark::line(own[from], enlarged[to], 1.2, palette::BEST.faded(0.4)));
     }
     outline(SHOWCASE, 1.5, palette::BEST.faded(0.55)).for_each(|edge| drawing.add(Shape::Line, edge));
-    let top = SHOWCASE.centre().with_y(SHOWCASE.max.y + 3.0);
-    let label = Label::new(LabelStyle::Name, format!("1  {name}, enlarged"), top, Vec3::Y);
-    drawing.labels.push(Label { colour: palette::BEST, gap: 10.0, ..label });
+    let label = Label::new(
+        LabelStyle::Name,
+        format!("Room 1 enlarged: {name}"),
+        SHOWCASE.centre().with_y(SHOWCASE.min.y - 16.0),
+        Vec3::NEG_Y,
+    );
+    drawing.labels.push(Label { colour: palette::BEST, ..label });
 }
 
 /// Names the metric of each floor at its side, and of each row of rooms at its foot.

@@ -23,7 +23,7 @@ const USUAL_METRICS: usize = 4;
 /// How strongly each of the best rooms glows.
 const GLOWS: [f32; 3] = [1.0, 0.7, 0.5];
 /// The points of light that all distant rooms share.
-const BLOBS: usize = 4000;
+const BLOBS: usize = 2600;
 
 /// A way from one room to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,7 +121,7 @@ fn draw_distant(drawing: &mut Drawing, view: &Skyscraper, cloud: &Cloud<'_>, tra
     let (mut usual, mut finer) = (Densities::new(cloud, most_blobs), Densities::new(cloud, 150));
     // Around an entered room, the others give way to it. From outside, they fade with depth.
     let recede = |mark: Mark| if entered.is_some() { mark.yielding() } else { mark.hazy() };
-    building::frame(plan).into_iter().for_each(|mark| drawing.add(Shape::Line, recede(mark)));
+    building::frame(plan).into_iter().for_each(|(shape, mark)| drawing.add(shape, recede(mark)));
     for address in plan.addresses().filter(|&address| view.room != Some(address)) {
         let (room, place) = (plan.room(address), best.iter().position(|&good| good == address));
         let brightness = if Plan::is_original(address) { 1.0 } else { 0.6 };
@@ -178,6 +178,10 @@ impl ViewKind for Skyscraper {
         Aabb::standing(plan::SIZE).union(plan::SHOWCASE)
     }
 
+    fn corners(&self, _: &Run) -> Vec<Vec3> {
+        [Aabb::standing(plan::SIZE), plan::SHOWCASE].map(Aabb::corners).concat()
+    }
+
     fn is_read_from_above(&self, _: &Run) -> bool {
         false
     }
@@ -224,9 +228,8 @@ impl ViewKind for Skyscraper {
         let view = self.fitted(inputs.subject);
         let other =
             pointed_at.and_then(|action| if let Action::Enter(address) = action { Some(address) } else { None });
-        let Some(room) = view.entered().or(other.map(|address| view.plan().room(address))) else {
-            return Ok(Vec::new());
-        };
+        let enlarged = Room::new(plan::SHOWCASE, ranking::of(inputs, &view.metrics, &view.style)?[0]);
+        let room = view.entered().or(other.map(|address| view.plan().room(address))).unwrap_or(enlarged);
         Ok(Cloud::measure(inputs, &view.metrics, &view.style)?.places(&room))
     }
 

@@ -39,8 +39,12 @@ pub(super) fn of(inputs: &Inputs<'_>, metrics: &[Metric], style: &Style) -> Resu
 fn score(room: &Room, cloud: &Cloud<'_>, groups: &[Vec<u32>; 2]) -> f32 {
     let point = |&processor: &u32| (cloud.place(room, processor) - room.bounds.min) / room.size();
     let [lit, rest] = groups.each_ref().map(|group| group.iter().map(point).collect::<Vec<_>>());
+    // Of rooms that reveal as much, those with the more telling metrics come first.
+    let lateness = room.axes.iter().flatten().sum::<usize>() as f32 * 0.02;
     // A flat plot shows nothing that the rooms with its two metrics do not.
-    (separation(&lit, &rest) + 0.5 * variety(lit.iter().chain(&rest))) * [0.0, 0.2, 0.5, 1.0][room.dimensions()]
+    (separation(&lit, &rest) + 0.5 * variety(lit.iter().chain(&rest)))
+        * (1.0 - lateness)
+        * [0.0, 0.2, 0.5, 1.0][room.dimensions()]
 }
 
 /// From 0 to 1: how far two groups are apart, in the room and against their own spread in that direction.

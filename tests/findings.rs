@@ -1,0 +1,92 @@
+//! How findings shape a scene.
+
+use glam::{Vec2, Vec3};
+use tracescape::analysis::Answer;
+use tracescape::import::simulate::Simulation;
+use tracescape::scene::{Lens, Scene, Source, Viewport};
+use tracescape::views::{Action, Search, Shape, View, palette};
+
+use crate::support::{draw, load, planted, processors_in};
+
+#[test]
+fn the_opening_scene_cuts_along_the_fault_and_slides_by_whole_iterations() {
+    for (slow, axis) in [("plane:x=1", 0), ("plane:y=3", 1), ("rank:5", 2)] {
+        let (scene, subject) = planted("4x4x4", slow);
+        let View::Forest(forest) = &scene.exhibits[0].view else { panic!() };
+        assert_eq!(forest.layer_axis(subject.run.grid()), axis, "{slow}");
+        let (window, period) = (scene.clock.window_length(&subject.run), subject.diagnosis.period.unwrap());
+        assert!(window % period == 0 && (2..=4).contains(&(window / period)), "{window} and {period}");
+    }
+}
+
+#[test]
+fn a_picture_of_the_whole_run_tells_the_first_finding_and_lights_its_ranks() {
+    // Most are slow, so that they are the median.
+    let (scene, subject) = planted("4x4", "block:x=0-2");
+    let drawing = draw(&scene.exhibits[0].view, &scene, &subject);
+    assert_eq!(processors_in(&drawing, palette::OUTLIER), (0..12).collect());
+    assert!(drawing.caption.lines[1].0.starts_with("Block x=0-2 (12 of 16 ranks)"), "{:?}", drawing.caption.lines);
+}
+
+#[test]
+fn showing_a_finding_sets_the_selection_the_clock_and_a_camera_on_the_guilty() {
+    let (mut scene, subject) = planted("8x8x8", "block:x=2-3,y=4-6,z=1-2");
+    scene.exhibits.remove(0);
+    let (exhibit, finding) = (scene.show_finding(0, &subject), &subject.diagnosis.findings[0]);
+    assert_eq!((scene.exhibits[exhibit].view.name(), scene.selection.len()), ("forest", 12));
+    assert_eq!(Some(scene.clock.moment(&subject.run).window), finding.when);
+
+    let viewport = Viewport::whole(Vec2::new(1280.0, 720.0));
+    let pose = scene.look_at_selection(exhibit, &subject, &viewport).unwrap();
+    assert!(pose.span < scene.pose(&subject.run, &viewport).span * 0.7);
+    let (drawing, placed) =
+        (draw(&scene.exhibits[exhibit].view, &scene, &subject), scene.arrange(&subject.run)[exhibit]);
+    assert_eq!(processors_in(&drawing, palette::OUTLIER), scene.selection);
+    for mark in drawing.solids().filter(|mark| mark.colour == palette::OUTLIER) {
+        let point = Lens::new(pose, viewport).project(placed.transform.transform_point3(mark.centre)).unwrap().0;
+        assert_eq!(point.clamp(viewport.min, viewport.max), point);
+    }
+}
+
+#[test]
+fn a_click_on_a_node_of_the_search_moves_the_selection_and_the_clock() {
+    let (mut scene, subject) = planted("4x4", "rank:6");
+    let drawing = draw(&View::Search(Search::default()), &scene, &subject);
+    let nodes = &subject.diagnosis.search;
+    assert!(
+        [Answer::True, Answer::False, Answer::Unexplored]
+            .iter()
+            .all(|&answer| nodes.iter().any(|node| node.answer == answer))
+    );
+    let mut click = |words: &str| {
+        let label = drawing.labels.iter().find(|label| label.text.starts_with(words)).unwrap();
+        let (target, _) = drawing.target(label.at + Vec3::new(3.0, 0.0, 50.0), Vec3::NEG_Z).unwrap();
+        let Action::Visit(node) = target.action else { panic!() };
+        scene.visit(node, &subject);
+        (scene.selection.len(), scene.selection.contains(&6), scene.clock.moment(&subject.run).window)
+    };
+    let (fault, whole) = (subject.diagnosis.findings[0].when.unwrap(), subject.run.whole());
+    assert_eq!(click("rank 6"), (1, true, fault));
+    assert_eq!(click("the other ranks"), (15, false, fault));
+    assert_eq!(click("before").2.to, fault.from);
+    assert_eq!(click("time is lost"), (0, false, whole));
+}
+
+#[test]
+fn the_critical_path_of_a_wavefront_is_drawn_from_corner_to_corner() {
+    let simulation = Simulation {
+        pattern: "wavefront".parse().unwrap(),
+        grid: "5x5".parse().unwrap(),
+        iterations: 1,
+        ..Simulation::default()
+    };
+    let (mut scene, subject) = load(Scene::of(Source::Simulation(simulation)));
+    scene.draw_critical_path(true, &subject);
+    let drawing = draw(&scene.exhibits[0].view, &scene, &subject);
+    // One rank of each diagonal.
+    let on_path = processors_in(&drawing, palette::PATH);
+    assert!(on_path.iter().map(|rank| rank / 5 + rank % 5).eq(0..9), "{on_path:?}");
+    assert!(
+        drawing.marks(Shape::Line).iter().filter(|line| line.colour.0[..3] == palette::PATH.0[..3]).count() > 8 * 10
+    );
+}
