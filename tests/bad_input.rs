@@ -110,7 +110,7 @@ fn use_fully(bytes: &[u8]) -> anyhow::Result<Summary> {
     let sandbox = Sandbox::new();
     let mut scene = Scene::of(Source::Trace { path: sandbox.write("t", bytes).path("t"), options: Options::default() });
     let subject = scene.load(&Progress::default())?;
-    if bytes.len() % 2 == 0 {
+    if bytes.len().is_multiple_of(2) {
         scene.clock.seek(subject.run.whole().at(0.7), &subject.run);
     }
     scene.draw_critical_path(true, &subject);

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use tracescape::analysis::Answer;
-use tracescape::import::simulate::Simulation;
+use tracescape::import::simulate::{Pattern, Simulation};
 use tracescape::scene::{Lens, Scene, Source, Viewport};
 use tracescape::views::{Action, Search, Shape, View, palette};
 
@@ -75,7 +75,7 @@ fn a_click_on_a_node_of_the_search_moves_the_selection_and_the_clock() {
 #[test]
 fn the_critical_path_of_a_wavefront_is_drawn_from_corner_to_corner() {
     let simulation = Simulation {
-        pattern: "wavefront".parse().unwrap(),
+        pattern: Pattern::Wavefront,
         grid: "5x5".parse().unwrap(),
         iterations: 1,
         ..Simulation::default()

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Clock, Exhibit, Pose, Scene, Shows, Viewport};
 use crate::analysis::{Actors, Answer, Finding, Why};
 use crate::run::{Nanos, Result, TimeRange, TimeSpec};
-use crate::views::{Aabb, BarMatrix, Forest, Subject, View};
+use crate::views::{Aabb, BarMatrix, Forest, Mark, Subject, View};
 
 /// The camera keeps this share of an exhibit's length around the guilty, so that one sees where they are.
 const SURROUNDINGS: f32 = 0.16;
@@ -92,7 +92,7 @@ impl Scene {
         let drawing = self.exhibits[exhibit].view.draw(&self.inputs(subject))?;
         let selected = drawing.solids().filter(|mark| mark.processor().is_some_and(|p| self.selection.contains(&p)));
         let around = Vec3::new(1.0, 0.1, 1.0) * SURROUNDINGS * (placed.bounds.max - placed.bounds.min).max_element();
-        let bounds = selected.map(|mark| mark.bounds()).reduce(Aabb::union).map(|bounds| Aabb {
+        let bounds = selected.map(Mark::bounds).reduce(Aabb::union).map(|bounds| Aabb {
             min: (bounds.min - around).max(placed.bounds.min),
             max: (bounds.max + around).min(placed.bounds.max),
         });

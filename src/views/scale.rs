@@ -81,7 +81,7 @@ mod tests {
     fn a_log_scale_gives_each_factor_the_same_room() {
         let scale = Scale::logarithmic(1.2, 9000.0);
         assert_eq!(scale.ticks().collect::<Vec<_>>(), [1.0, 10.0, 100.0, 1000.0, 10000.0]);
-        assert_eq!([0.0, 10.0, 100.0].map(|value| (scale.share(value) * 100.0).round()), [0.0, 25.0, 50.0]);
+        assert_eq!([0.0, 10.0, 100.0].map(|value| (scale.share(value) * 100.0).round() as u32), [0, 25, 50]);
         assert_eq!(Scale::logarithmic(3.0, 4.0).ticks().collect::<Vec<_>>(), [2.0, 5.0]);
     }
 }

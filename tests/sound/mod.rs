@@ -12,9 +12,8 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use tracescape::analysis::Metric;
-use tracescape::import::simulate::Simulation;
-use tracescape::run::{Band, TimeRange};
-use tracescape::scene::{Clock, Scene, Source};
+use tracescape::run::Band;
+use tracescape::scene::Clock;
 use tracescape::sound::{Listening, Pace, Settings, Snap, Statistic, Voicing, write_wav};
 use tracescape::views::palette::Colour;
 use tracescape::views::{Ageing, Controls, Inputs, Subject};

@@ -48,7 +48,7 @@ impl<'a> Densities<'a> {
     pub fn marks(&mut self, room: &Room, brightness: f32) -> Vec<(Shape, Mark)> {
         if room.dimensions() == 1 {
             let pane = |bar: Mark| (Shape::Pane, Mark::new(bar.centre, bar.reach, bar.colour.faded(0.6 * brightness)));
-            return histogram::from_afar(room, self.cloud).into_iter().map(pane).collect();
+            return histogram::seen_from_afar(room, self.cloud).into_iter().map(pane).collect();
         }
         let mut key = room.axes;
         key.sort_unstable();

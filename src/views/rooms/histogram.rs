@@ -50,6 +50,6 @@ pub(super) fn draw_close(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>) 
 }
 
 /// As panes.
-pub(super) fn from_afar(room: &Room, cloud: &Cloud<'_>) -> Vec<Mark> {
+pub(super) fn seen_from_afar(room: &Room, cloud: &Cloud<'_>) -> Vec<Mark> {
     bars(room, &counts(room, cloud, BINS_FAR), 0.0)
 }

@@ -129,7 +129,7 @@ impl Trails {
     }
 
     /// The lines of a few ribbons.
-    pub fn from_afar(&self, room: &Room) -> Vec<Mark> {
+    pub fn seen_from_afar(&self, room: &Room) -> Vec<Mark> {
         let few = (0..self.processors.len()).take(MOST_PROJECTED).filter(|_| room.dimensions() > 1);
         let line =
             |index: usize, (from, to, age)| Mark::line(from, to, 1.3, palette::ribbon(age)).of(self.processors[index]);

@@ -127,7 +127,7 @@ fn draw_distant(drawing: &mut Drawing, view: &Skyscraper, cloud: &Cloud<'_>, tra
         let brightness = if Plan::is_original(address) { 1.0 } else { 0.6 };
         let mut marks = building::glass(plan, &room, place.map(|place| GLOWS[place]), brightness);
         marks.extend(if place.is_some() { finer.marks(&room, 1.0) } else { usual.marks(&room, brightness * 0.8) });
-        marks.extend(place.iter().flat_map(|_| trails.from_afar(&room)).map(|line| (Shape::Line, line)));
+        marks.extend(place.iter().flat_map(|_| trails.seen_from_afar(&room)).map(|line| (Shape::Line, line)));
         for (shape, mark) in marks {
             drawing.add(shape, if place.is_some() && entered.is_none() { mark } else { recede(mark) });
         }
