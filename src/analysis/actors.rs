@@ -56,4 +56,13 @@ impl Actors {
     pub fn lanes(&self, index: usize) -> Range<u32> {
         self.processors[index]..self.processors[index] + self.lanes[index]
     }
+
+    /// The helpers that may wait in the stead of the thread at `index`, as Gloo's do.
+    pub fn helpers(&self, run: &Run, index: usize) -> impl Iterator<Item = u32> {
+        let (all, own) = (run.processors(), self.processors[index]);
+        let leads = !self.are_gpus && all[own as usize].kind() == Kind::Main;
+        let of_rank =
+            (own + 1..all.len() as u32).take_while(move |&id| leads && all[id as usize].cell == all[own as usize].cell);
+        of_rank.filter(move |&id| all[id as usize].kind() == Kind::Helper && self.index_of(id) == Some(index))
+    }
 }

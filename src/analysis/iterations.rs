@@ -1,6 +1,6 @@
 //! Finds the iterations of a run, and how much each actor works in each.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Actors;
@@ -12,7 +12,13 @@ const MOST_CELLS: usize = 1 << 24;
 const MOST_ASKED: usize = 256;
 /// A run with no iterations is cut into this many equal stretches.
 const STRETCHES: usize = 24;
-const STEP: &str = "ProfilerStep#";
+/// How PyTorch's profiler begins the name of a step.
+pub(super) const STEP: &str = "ProfilerStep#";
+
+/// Whether the name of `region` says no more than that a processor works.
+pub(super) fn is_generic(region: &str) -> bool {
+    ["Running", "Executing", "Working"].contains(&region) || region.starts_with(STEP) || region.starts_with("program ")
+}
 
 /// The run cut so that the same part of the program has the same number on every actor.
 pub struct Iterations {
@@ -50,7 +56,7 @@ impl Iterations {
                 .map(|&actor| marks(run, actor, &marker, are_training_steps))
                 .collect::<Result<_>>()?;
             let count = bounds.iter().map(Vec::len).min().unwrap_or(0);
-            if count >= 2 {
+            if count >= if are_training_steps { 2 } else { 1 } {
                 let together = count.div_ceil((MOST_CELLS / actors.count()).max(2));
                 for marks in &mut bounds {
                     let inner = marks[..count].iter().copied().step_by(together);
@@ -116,8 +122,16 @@ fn repeated_region(run: &Run, actors: &Actors) -> Result<Option<Marker>> {
             }
         }
     }
-    regions
-        .retain(|_, (calls, ..)| calls.len() == asked.len() && calls[0] >= 3 && calls.iter().all(|&n| n == calls[0]));
+    regions.retain(|&region, (calls, time, works)| {
+        // One or two visits are iterations only if ranks do nearly all their work in them, and then communicate.
+        let is_all = *works && *time > 0.9 * total_work && catalog.messages.count > 0;
+        let least = if is_all && !is_generic(&catalog.regions[region as usize]) { 1 } else { 3 };
+        calls.len() == asked.len() && calls[0] >= least && calls.iter().all(|&n| n == calls[0])
+    });
+    // A region such as `main` is visited once as well, with the real repeats inside it.
+    let callers: HashSet<_> = catalog.intervals.iter().filter_map(|interval| interval.parent).collect();
+    let callers: HashSet<_> = callers.into_iter().map(|caller| catalog.intervals[caller as usize].region).collect();
+    regions.retain(|region, (calls, ..)| calls[0] >= 3 || !callers.contains(region));
     let longest = |works: bool| {
         let among = regions.iter().filter(|(_, region)| region.2 == works);
         among.max_by(|a, b| a.1.1.total_cmp(&b.1.1).then(b.0.cmp(a.0))).map(|(&region, tally)| (region, tally.1))

@@ -66,7 +66,7 @@ impl WaitState {
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         match () {
             () if has(&["nccl", "rccl", "msccl", "gloo:"]) => Self::Straggler,
-            () if has(&["barrier"]) && has(&["omp", "thread"]) => Self::ThreadBarrier,
+            () if has(&["barrier"]) && has(&["omp", "openmp", "thread"]) => Self::ThreadBarrier,
             () if has(&["barrier"]) => Self::WaitAtBarrier,
             () if has(&["allreduce", "allgather", "reducescatter", "reduce-scatter"]) => Self::WaitAtNxn,
             () if has(&["bcast", "broadcast", "scatter"]) => Self::LateBroadcast,

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::evidence::{Evidence, capitalised, length, quoted};
+use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, Why};
-use super::shape::{listed, name_of};
+use super::shape::name_of;
+use super::wording::{capitalised, length, listed, quoted};
 use crate::run::text::counted;
 use crate::run::time::seconds;
-use crate::run::{Direction, Result, TimeRange, Unfinished, is_collective};
+use crate::run::{Band, Direction, Result, TimeRange, Unfinished, is_collective};
 
 struct Blocked {
     call: Unfinished,
@@ -16,94 +17,112 @@ struct Blocked {
     is_collective: bool,
 }
 
+/// The actors that are still in a call, by index.
+struct Standstill<'a> {
+    evidence: &'a Evidence<'a>,
+    blocked: BTreeMap<usize, Blocked>,
+    /// For each collective call that some are in, those that are not.
+    absent_from: BTreeMap<u32, Vec<usize>>,
+}
+
 pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
-    let Evidence { run, actors, .. } = *evidence;
-    if run.catalog().waiting_s.is_none() {
+    if evidence.run.catalog().waiting_s.is_none() {
         return Ok(Outcome::Untestable);
     }
-    let mut blocked = BTreeMap::new();
-    for &call in &run.catalog().unfinished {
-        if let Some(index) =
-            actors.index_of(call.processor).filter(|&index| actors.lanes(index).contains(&call.processor))
-        {
+    let Some(finding) = Standstill::of(evidence)?.finding()? else { return Ok(Outcome::False(0.0)) };
+    evidence.claim(&[Band::Wait, Band::Transfer], finding.lost_s);
+    Ok(Outcome::True(vec![finding]))
+}
+
+impl<'a> Standstill<'a> {
+    fn of(evidence: &'a Evidence<'a>) -> Result<Self> {
+        let Evidence { run, actors, .. } = evidence;
+        let mut blocked = BTreeMap::new();
+        for &call in &run.catalog().unfinished {
+            let own = actors.index_of(call.processor).filter(|&index| actors.lanes(index).contains(&call.processor));
+            let Some(index) = own else { continue };
             let is_collective = is_collective(&run.catalog().regions[call.region as usize]);
             let stated = call.peer.and_then(|peer| actors.index_of(peer)).map(|peer| (peer, false));
             let peer =
                 if is_collective { None } else { stated.or(usual_peer(evidence, call)?.map(|peer| (peer, true))) };
             blocked.insert(index, Blocked { call, peer, is_collective });
         }
+        let mut absent_from = BTreeMap::new();
+        for region in blocked.values().filter(|each| each.is_collective).map(|each| each.call.region) {
+            let is_absent = |index: &usize| blocked.get(index).is_none_or(|each| each.call.region != region);
+            absent_from.entry(region).or_insert_with(|| (0..actors.count()).filter(is_absent).collect());
+        }
+        Ok(Self { evidence, blocked, absent_from })
     }
-    let Some(since) = blocked.values().map(|each| each.call.since).min() else { return Ok(Outcome::False(0.0)) };
-    let name = |index: usize| name_of(run, actors, actors.processors[index]);
-    let call_of = |index: &usize| quoted(&run.catalog().regions[blocked[index].call.region as usize]);
-    // One in a collective waits for all that are not in it.
-    let absent = |region: u32| {
-        (0..actors.count())
-            .filter(|index| blocked.get(index).is_none_or(|each| each.call.region != region))
-            .collect::<Vec<_>>()
-    };
-    let mut absent_from = BTreeMap::new();
-    for each in blocked.values().filter(|each| each.is_collective) {
-        absent_from.entry(each.call.region).or_insert_with(|| absent(each.call.region));
-    }
-    let next = |index: usize| {
-        let each = blocked.get(&index)?;
-        let absent = absent_from.get(&each.call.region).filter(|_| each.is_collective);
-        each.peer.map(|peer| peer.0).or_else(|| absent?.first().copied())
-    };
 
-    let all_blocked = counted(blocked.len() as u64, "processor");
-    let (why, mut guilty, mut text) = if let Some(cycle) = cycle(blocked.keys().copied(), next) {
-        let steps = cycle.iter().zip(cycle.iter().cycle().skip(1));
-        let steps: Vec<_> = steps
-            .map(|(index, &next)| format!("{} waits in {} for {}", name(*index), call_of(index), name(next)))
-            .collect();
-        let text = format!(
-            "The run ends in a deadlock of {}: {}.",
-            counted(cycle.len() as u64, "processor"),
-            listed(steps.into_iter())
-        );
-        (Why::Deadlock, cycle, text)
-    } else {
-        let awaited = blocked
-            .values()
-            .filter_map(|each| each.peer.map(|peer| peer.0))
-            .chain(absent_from.values().flatten().copied());
-        let mut missing: Vec<_> = awaited.filter(|index| !blocked.contains_key(index)).collect();
-        if missing.is_empty() && blocked.values().any(|each| each.peer.is_none()) {
-            missing.extend((0..actors.count()).filter(|index| !blocked.contains_key(index)));
+    fn name(&self, index: usize) -> String {
+        name_of(self.evidence.run, self.evidence.actors, self.evidence.actors.processors[index])
+    }
+
+    fn call(&self, index: usize) -> String {
+        quoted(&self.evidence.run.catalog().regions[self.blocked[&index].call.region as usize])
+    }
+
+    /// One that the actor at `index` waits for.
+    fn awaited_by(&self, index: usize) -> Option<usize> {
+        let each = self.blocked.get(&index)?;
+        each.peer.map(|peer| peer.0).or_else(|| self.absent_from.get(&each.call.region)?.first().copied())
+    }
+
+    /// Those that are waited for and do not wait themselves.
+    fn missing(&self) -> Vec<usize> {
+        let peers = self.blocked.values().filter_map(|each| each.peer.map(|peer| peer.0));
+        let is_free = |index: &usize| !self.blocked.contains_key(index);
+        let mut missing: Vec<_> = peers.chain(self.absent_from.values().flatten().copied()).filter(is_free).collect();
+        if missing.is_empty() && self.blocked.values().any(|each| each.peer.is_none()) {
+            missing.extend((0..self.evidence.actors.count()).filter(is_free));
         }
         missing.sort_unstable();
         missing.dedup();
-        let first = blocked.iter().min_by_key(|(_, each)| each.call.since).map_or(0, |(&index, _)| index);
-        if missing.is_empty() || missing.len() > blocked.len() {
-            let text = format!(
-                "The trace ends with {all_blocked} still in a call, first {} in {}. It does not say for whom.",
-                name(first),
-                call_of(&first)
-            );
+        missing
+    }
+
+    fn finding(&self) -> Result<Option<Finding>> {
+        let Self { evidence, blocked, .. } = self;
+        let Some((since, first)) = blocked.iter().map(|(&index, each)| (each.call.since, index)).min() else {
+            return Ok(None);
+        };
+        let (all, missing) = (counted(blocked.len() as u64, "processor"), self.missing());
+        let first = format!("first {} in {}", self.name(first), self.call(first));
+        let ring = cycle(blocked.keys().copied(), |index| self.awaited_by(index));
+        let (why, mut guilty, mut text) = if let Some(ring) = ring {
+            let steps = ring.iter().zip(ring.iter().cycle().skip(1)).map(|(&index, &next)| {
+                (format!("{} waits in {} for {}", self.name(index), self.call(index), self.name(next)), 1)
+            });
+            let size = counted(ring.len() as u64, "processor");
+            let text = format!("The run ends in a deadlock of {size}: {}.", listed(steps));
+            (Why::Deadlock, ring, text)
+        } else if missing.is_empty() || missing.len() > blocked.len() {
+            let text = format!("The trace ends with {all} still in a call, {first}. It does not say for whom.");
             (Why::EndsBlocked, Vec::new(), text)
         } else {
-            let who = capitalised(&listed(missing.iter().map(|&index| name(index))));
-            let text = format!(
-                "{who} never arrived: the run ends with {all_blocked} waiting, first {} in {}.{}",
-                name(first),
-                call_of(&first),
-                last_seen(evidence, missing[0])?
-            );
-            (Why::NeverArrived, missing, text)
+            let who = capitalised(&listed(missing.iter().map(|&index| (self.name(index), 1))));
+            let seen = last_seen(evidence, missing[0])?;
+            (
+                Why::NeverArrived,
+                missing,
+                format!("{who} never arrived: the run ends with {all} waiting, {first}.{seen}"),
+            )
+        };
+        if why != Why::EndsBlocked && blocked.values().any(|each| each.peer.is_some_and(|peer| peer.1)) {
+            text += " The trace does not name the partner of a call that has not returned, so it is taken from that \
+                     processor's earlier calls.";
         }
-    };
-    if why != Why::EndsBlocked && blocked.values().any(|each| each.peer.is_some_and(|peer| peer.1)) {
-        text += " The trace does not name the partner of a call that has not returned, so it is taken from that processor's earlier calls.";
+        guilty.sort_unstable();
+        let end = evidence.run.catalog().duration;
+        let lost = blocked.values().map(|each| seconds(end.saturating_sub(each.call.since))).sum();
+        let mut calls: BTreeMap<u32, f64> = BTreeMap::new();
+        for each in blocked.values() {
+            *calls.entry(each.call.region).or_default() += 1.0;
+        }
+        let finding = evidence.finding(why, &guilty, lost, evidence.ranked(calls, None));
+        Ok(Some(Finding { text, when: Some(TimeRange::new(since, end)), ..finding }))
     }
-    guilty.sort_unstable();
-    let lost = blocked.values().map(|each| seconds(run.catalog().duration.saturating_sub(each.call.since))).sum();
-    let mut calls: BTreeMap<u32, f64> = BTreeMap::new();
-    blocked.values().for_each(|each| *calls.entry(each.call.region).or_default() += 1.0);
-    let finding = evidence.finding(why, &guilty, lost, evidence.ranked(calls, None));
-    evidence.claim(&[crate::run::Band::Wait, crate::run::Band::Transfer], lost);
-    Ok(Outcome::True(vec![Finding { text, when: Some(TimeRange::new(since, run.catalog().duration)), ..finding }]))
 }
 
 /// A ring among the chains that lead on from `starts`.
@@ -112,7 +131,7 @@ fn cycle(starts: impl Iterator<Item = usize>, next: impl Fn(usize) -> Option<usi
     for start in starts {
         let mut chain = std::iter::successors(Some(start), |&index| next(index));
         let Some(again) =
-            chain.find(|&index| reached_from.get(&index).is_some() || reached_from.insert(index, start).is_some())
+            chain.find(|&index| reached_from.contains_key(&index) || reached_from.insert(index, start).is_some())
         else {
             continue;
         };

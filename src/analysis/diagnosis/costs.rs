@@ -1,11 +1,10 @@
 //! Hypotheses that a band other than computation simply takes too long.
 
-use super::evidence::{Evidence, NOTEWORTHY, capitalised, length, mostly_in, quoted};
+use super::evidence::{Evidence, NOTEWORTHY, RegionSum};
 use super::finding::{Finding, Outcome, Why};
-use super::shape::noun;
+use super::wording::{length, mostly_in, quoted};
 use crate::run::text::{grouped, percent, prefixed};
-use crate::run::time::seconds;
-use crate::run::{Band, Result, TimeRange};
+use crate::run::{Band, Result, TimeRange, WaitState};
 
 /// Paradyn's bound for an operation that is small.
 const SMALL_BYTES: f64 = 4096.0;
@@ -47,35 +46,36 @@ fn test_band(evidence: &mut Evidence<'_>, (why, band): (Why, Band), doing: &str,
     if evidence.share(lost) < NOTEWORTHY {
         return Ok(Outcome::False(evidence.share(lost)));
     }
-    // Calls that wait by name do most of the transferring.
-    let is_split = band == Band::Transfer && evidence.run.catalog().waiting_s.is_some();
-    let suspects = if is_split { transferring_regions(evidence) } else { evidence.regions_in(&[band]) };
+    let suspects = regions_of(evidence, band);
     let mut finding = evidence.finding(why, &holders(evidence, band), lost, suspects);
     finding.when = bulk_of(evidence, band)?;
-    let share = percent(evidence.share(lost));
-    let lead = match evidence.actors.count() {
-        1 => format!("The run spends {share} of its time"),
-        _ => format!("{} spend {share} of their time", capitalised(noun(evidence.run, evidence.actors))),
-    };
+    let lead = evidence.spend(lost);
     let whose = (!finding.place.ranks.is_empty()).then(|| format!(" Most of that is on {}.", finding.place.name));
     let (regions, during) = (mostly_in(&finding.suspects), evidence.during(finding.when));
-    finding.text =
-        format!("{lead} {doing}{regions}{during}.{} {advice}", whose.unwrap_or_default()).trim_end().to_owned();
+    let advice = if advice.is_empty() { String::new() } else { format!(" {advice}") };
+    finding.text = format!("{lead} {doing}{regions}{during}.{}{advice}", whose.unwrap_or_default());
     evidence.claim(&[band], lost);
     Ok(Outcome::True(vec![finding]))
 }
 
-fn transferring_regions(evidence: &Evidence<'_>) -> Vec<(String, f64)> {
+/// The regions that have the time in `band`. What follows the wait in a call counts as transfer, or among threads as
+/// the runtime's.
+fn regions_of(evidence: &Evidence<'_>, band: Band) -> Vec<(String, f64)> {
     let count = evidence.actors.count() as f64;
-    let mut times = evidence.regions.clone();
-    times.retain(|_, sum| matches!(sum.band, Band::Wait | Band::Transfer));
-    for stall in evidence.dealings.iter().flat_map(|own| &own.stalls) {
-        times.entry(stall.region).and_modify(|sum| sum.time -= seconds(stall.lost) / count);
-    }
-    evidence.ranked(
-        times.into_iter().map(|(region, sum)| (region, sum.time)),
-        Some(evidence.time_in(Band::Transfer) / count),
-    )
+    let rest_of =
+        |state| if matches!(state, WaitState::ThreadBarrier | WaitState::Lock) { Band::System } else { Band::Transfer };
+    let time_in = |region: u32, sum: &RegionSum, also_unsure: bool| {
+        let waited: f64 = evidence.waits.states(region).map(|(_, time)| time).sum();
+        let rest = evidence.waits.states(region).next().map(|(state, _)| rest_of(state));
+        let unsure = (also_unsure && (sum.band, band) == (Band::Wait, Band::Transfer)).then_some(band);
+        (rest.or(unsure).unwrap_or(sum.band) == band).then_some((region, sum.time - waited / count))
+    };
+    let times =
+        |also_unsure| evidence.regions.iter().filter_map(move |(&region, sum)| time_in(region, sum, also_unsure));
+    // A call with no wait in it is either one that never had to wait, or one about which the trace says nothing.
+    let whole = evidence.time_in(band) / count;
+    let is_split = evidence.run.catalog().waiting_s.is_some();
+    evidence.ranked(times(is_split && times(false).map(|(_, time)| time).sum::<f64>() < whole / 2.0), Some(whole))
 }
 
 fn mean_message(evidence: &Evidence<'_>) -> Option<(u64, f64)> {
@@ -110,6 +110,7 @@ pub(super) fn slow_transfers(evidence: &mut Evidence<'_>) -> Result<Outcome> {
             if hidden > 0.0 { &advice } else { "" },
         );
     }
+    let moving = if evidence.waits.total() > 0.0 { "moving data, waiting aside" } else { "moving data" };
     let (doing, advice) = match mean_message(evidence) {
         _ if catalog.waiting_s.is_none() => {
             ("communicating", "A profile does not tell waiting from transfer.".to_owned())
@@ -117,14 +118,11 @@ pub(super) fn slow_transfers(evidence: &mut Evidence<'_>) -> Result<Outcome> {
         Some((count, bytes)) if count >= catalog.collectives => {
             let speed = prefixed(count as f64 * bytes / evidence.time_in(Band::Transfer), "B/s");
             (
-                "moving data, waiting aside",
-                format!(
-                    "Its messages have {} on average, and each rank moves {speed} in that time.",
-                    prefixed(bytes, "B")
-                ),
+                moving,
+                format!("Messages have {} on average, and each rank moves {speed} in that time.", prefixed(bytes, "B")),
             )
         }
-        _ => ("moving data, waiting aside", String::new()),
+        _ => (moving, String::new()),
     };
     test_band(evidence, (Why::SlowTransfers, Band::Transfer), doing, &advice)
 }
@@ -153,21 +151,22 @@ pub(super) fn duplicated(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     )
 }
 
-pub(super) fn fine_tasks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
+pub(super) fn fine_tasks(evidence: &mut Evidence<'_>) -> Outcome {
     let name = |region: &u32| &evidence.run.catalog().regions[*region as usize];
     let is_task = |region| name(region) == "Executing" || name(region).to_lowercase().contains("task");
     let tasks = || evidence.regions.iter().filter(|(region, sum)| sum.band == Band::Compute && is_task(region));
     let Some((region, _)) = tasks().max_by(|a, b| a.1.calls.total_cmp(&b.1.calls).then(b.0.cmp(a.0))) else {
-        return Ok(Outcome::Untestable);
+        return Outcome::Untestable;
     };
     let (calls, time) = tasks().fold((0.0, 0.0), |(calls, time), (_, sum)| (calls + sum.calls, time + sum.time));
     let lost = evidence.unclaimed(&[Band::System]);
     if time / calls >= FINE_TASK || calls < 50.0 || evidence.share(lost) < NOTEWORTHY {
-        return Ok(Outcome::False(0.0));
+        return Outcome::False(0.0);
     }
     let count = calls * evidence.actors.count() as f64;
     let text = format!(
-        "Tasks are too fine: {} of them, such as {}, take {} on average, and the runtime spends {} on each. Larger tasks would save up to {} of the time.",
+        "Tasks are too fine: {} of them, such as {}, take {} on average, and the runtime spends {} on each. \
+         Larger tasks would save up to {} of the time.",
         grouped(count.round() as u64),
         quoted(name(region)),
         length(time / calls),
@@ -176,5 +175,5 @@ pub(super) fn fine_tasks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     );
     let finding = Finding { text, ..evidence.finding(Why::FineTasks, &[], lost, vec![(name(region).clone(), 1.0)]) };
     evidence.claim(&[Band::System], lost);
-    Ok(Outcome::True(vec![finding]))
+    Outcome::True(vec![finding])
 }

@@ -7,15 +7,16 @@ use super::finding::{Finding, Why};
 use super::shape;
 use super::stalls::Dealings;
 use super::training::Training;
+use super::wait_sums::WaitSums;
+use super::wording::{TO_BLAME, capitalised, length};
+use crate::analysis::iterations::is_generic;
 use crate::analysis::{Actors, Iterations};
-use crate::run::text::{elided, significant};
-use crate::run::time::{TimeUnit, seconds};
+use crate::run::text::percent;
+use crate::run::time::seconds;
 use crate::run::{Band, Result, Run, TimeRange};
 
 /// The share of all time from which a loss is a finding.
 pub(super) const NOTEWORTHY: f64 = 0.08;
-/// A region is named if it has this share of the blame.
-pub(super) const TO_BLAME: f64 = 0.25;
 /// Sums over regions come from at most about this many actors.
 const MOST_ASKED: usize = 512;
 
@@ -30,17 +31,20 @@ pub(super) struct RegionSum {
 pub(super) struct Evidence<'a> {
     pub run: &'a Run,
     pub actors: &'a Actors,
+    /// The time that shares are of. A profiler's window of steps cuts off GPU work at its ends, so those are left out.
+    pub studied: TimeRange,
     pub iterations: Iterations,
     /// Each actor's seconds of computation and I/O in each iteration.
     pub work: Vec<Vec<f64>>,
     pub dealings: Vec<Dealings>,
+    pub waits: WaitSums,
     /// Findings take their costs out.
     pub delays: Delays,
     pub regions: HashMap<u32, RegionSum>,
     pub training: Option<Training>,
     /// What one hypothesis has found that belongs under a later one.
     pub found: Vec<Finding>,
-    /// The master, if it is a bottleneck.
+    /// The actor that gives the others their tasks.
     pub master: Option<usize>,
     /// The seconds in each band that no finding has claimed.
     unclaimed: [f64; Band::ALL.len()],
@@ -51,9 +55,12 @@ impl<'a> Evidence<'a> {
         let iterations = Iterations::of(run, actors)?;
         let work = iterations.times(run, actors, |band| matches!(band, Band::Compute | Band::Io))?;
         let dealings = Dealings::of_all(run, actors)?;
+        let is_window = actors.are_gpus && iterations.are_training_steps;
         let mut evidence = Self {
             run,
             actors,
+            studied: gpu_range(run).filter(|_| is_window).unwrap_or(run.whole()),
+            waits: WaitSums::of(&dealings),
             work: work.into_iter().map(|row| row.into_iter().map(seconds).collect()).collect(),
             delays: Delays::trace(&dealings, &iterations),
             iterations,
@@ -80,7 +87,7 @@ impl<'a> Evidence<'a> {
 
     /// `time` as a share of that of all actors.
     pub fn share(&self, time: f64) -> f64 {
-        let all = seconds(self.run.catalog().duration) * self.actors.count() as f64;
+        let all = seconds(self.studied.length()) * self.actors.count() as f64;
         if all > 0.0 { time / all } else { 0.0 }
     }
 
@@ -102,7 +109,7 @@ impl<'a> Evidence<'a> {
         if self.run.catalog().waiting_s.is_some() {
             &[Band::Wait, Band::Idle]
         } else {
-            &[Band::Wait, Band::Idle, Band::Transfer]
+            &[Band::Wait, Band::Transfer, Band::Idle]
         }
     }
 
@@ -111,7 +118,8 @@ impl<'a> Evidence<'a> {
         let mut place = shape::place(self.run, self.actors, guilty);
         place.region = suspects.first().filter(|first| first.1 >= TO_BLAME).map(|first| first.0.clone());
         let when = self.run.catalog().has_timeline.then(|| self.run.whole());
-        Finding { why, place, when, lost_s, lost_share: self.share(lost_s), text: String::new(), suspects }
+        let lost_share = self.share(lost_s).min(1.0);
+        Finding { why, place, when, lost_s, lost_share, text: String::new(), suspects, stands_out: false }
     }
 
     /// The first few of some regions by their `times`, each with its name and its share of `whole` or else of their sum.
@@ -127,28 +135,50 @@ impl<'a> Evidence<'a> {
 
     /// The regions that are in `bands` by name, as shares of the actors' time there.
     pub fn regions_in(&self, bands: &[Band]) -> Vec<(String, f64)> {
-        let inside = self.regions.iter().filter(|(_, sum)| bands.contains(&sum.band));
+        let inside = self.regions.iter().filter(|(region, sum)| {
+            bands.contains(&sum.band) && !is_generic(&self.run.catalog().regions[**region as usize])
+        });
         let whole = bands.iter().map(|&band| self.time_in(band)).sum::<f64>() / self.actors.count() as f64;
         self.ranked(inside.map(|(&region, sum)| (region, sum.time)), Some(whole))
     }
 
     /// The calls that actors wait in during `range`, or else those that wait by name.
     pub fn waited_in(&self, range: TimeRange) -> Vec<(String, f64)> {
+        if self.waits.total() <= self.time_in(Band::Wait) / 2.0 {
+            return self.regions_in(&[Band::Wait]);
+        }
         let mut times: HashMap<u32, f64> = HashMap::default();
         for own in self.dealings.iter().step_by(self.actors.count().div_ceil(MOST_ASKED)) {
             for stall in own.stalls[own.ended_by(range.from)..].iter().take_while(|stall| stall.from < range.to) {
                 *times.entry(stall.region).or_default() += seconds(stall.lost);
             }
         }
-        if times.is_empty() { self.regions_in(&[Band::Wait]) } else { self.ranked(times, None) }
+        self.ranked(times, None)
+    }
+
+    /// Such as `Ranks spend 12% of their time`.
+    pub fn spend(&self, time: f64) -> String {
+        let share = percent(self.share(time).min(1.0));
+        match self.actors.count() {
+            1 if self.actors.are_gpus => format!("The GPU spends {share} of its time"),
+            1 => format!("The run spends {share} of its time"),
+            _ => format!("{} spend {share} of their time", capitalised(shape::noun(self.run, self.actors))),
+        }
     }
 
     /// `, from 2.1 s to 4.2 s`, unless that is nearly all of the run.
     pub fn during(&self, when: Option<TimeRange>) -> String {
-        let part = when.filter(|when| (when.length() as f64) < 0.95 * self.run.catalog().duration as f64);
-        part.map(|when| format!(", from {} to {}", length(seconds(when.from)), length(seconds(when.to))))
-            .unwrap_or_default()
+        let whole = self.studied.length() as f64;
+        let Some(when) = when.filter(|when| (when.length() as f64) < 0.95 * whole) else { return String::new() };
+        let from = if (when.from as f64) < 0.002 * whole { "the start".to_owned() } else { length(seconds(when.from)) };
+        format!(", from {from} to {}", length(seconds(when.to)))
     }
+}
+
+/// From the first work of any GPU to the last.
+pub(super) fn gpu_range(run: &Run) -> Option<TimeRange> {
+    let active = run.catalog().gpus.iter().map(|gpu| gpu.active).filter(|active| active.length() > 0);
+    active.reduce(|a, b| TimeRange::new(a.from.min(b.from), a.to.max(b.to)))
 }
 
 fn region_sums(run: &Run, actors: &Actors) -> Result<HashMap<u32, RegionSum>> {
@@ -169,29 +199,4 @@ fn region_sums(run: &Run, actors: &Actors) -> Result<HashMap<u32, RegionSum>> {
         }
     }
     Ok(sums)
-}
-
-/// A number of seconds to three digits.
-pub(super) fn length(seconds: f64) -> String {
-    let unit = TimeUnit::suiting((seconds * 1e9) as i64);
-    format!("{} {}", significant(seconds * 1e9 / unit.nanos() as f64, 3), unit.symbol())
-}
-
-/// A region's name in a sentence.
-pub(super) fn quoted(region: &str) -> String {
-    format!("`{}`", elided(region, 60))
-}
-
-/// `, mostly in `f``, or what else is true of the first of some `regions`.
-pub(super) fn mostly_in(regions: &[(String, f64)]) -> String {
-    match regions.first() {
-        Some((name, 0.5..)) => format!(", mostly in {}", quoted(name)),
-        Some((name, TO_BLAME..)) => format!(", most of all in {}", quoted(name)),
-        _ => String::new(),
-    }
-}
-
-pub(super) fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

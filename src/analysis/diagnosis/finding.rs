@@ -112,6 +112,9 @@ pub struct Finding {
     /// The regions that were weighed, each with its share of the blame.
     #[serde(skip)]
     pub suspects: Vec<(String, f64)>,
+    /// Whether its processors are slower than the others beyond doubt.
+    #[serde(skip)]
+    pub(super) stands_out: bool,
 }
 
 pub(super) fn in_seconds<S: Serializer, R: Copy + Into<Option<TimeRange>>>(

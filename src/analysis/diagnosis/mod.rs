@@ -3,56 +3,62 @@
 //! As in Paradyn, each hypothesis is tested on the whole run, and a true one is narrowed down to code,
 //! processors and time. Earlier hypotheses claim the lost time that they explain, so later ones see only the rest.
 
+mod blame;
 mod blocked;
 mod clusters;
 mod costs;
 mod critical_path;
 mod delays;
 mod evidence;
+mod excess;
 mod finding;
 mod imbalance;
+mod master;
+mod pipeline;
 mod search;
 mod shape;
 mod stalls;
-mod structure;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod training;
+mod verdict;
+mod wait_sums;
 mod waiting;
+mod wording;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 pub use self::critical_path::{CriticalPath, Leg};
-use self::evidence::{Evidence, NOTEWORTHY};
+use self::evidence::Evidence;
 use self::finding::Outcome;
 pub use self::finding::{Finding, Place, Why};
 pub use self::search::{Answer, SearchNode};
 pub use self::shape::Shape;
 pub use self::training::Training;
 use super::Actors;
-use crate::run::text::percent;
-use crate::run::{Band, Nanos, Progress, Result, Run, WaitState};
+use crate::run::{Nanos, Progress, Result, Run, WaitState};
 
 type Test = fn(&mut Evidence<'_>) -> Result<Outcome>;
 
 /// Each with its name in the search graph, in the order of testing.
 const HYPOTHESES: [(&str, Test); 17] = [
     ("ends blocked", blocked::test),
-    ("master is a bottleneck", structure::master),
+    ("master is a bottleneck", master::test),
     ("load imbalance", imbalance::load),
-    ("serial section", imbalance::serial),
-    ("slow host", imbalance::host),
-    ("pipeline fills", structure::pipeline),
-    ("work varies at random", imbalance::jitter),
-    ("lock contention", waiting::locks),
-    ("others come late", waiting::late_arrivals),
+    ("serial section", |evidence| Ok(imbalance::serial(evidence))),
+    ("slow host", |evidence| Ok(imbalance::host(evidence))),
+    ("pipeline fills", |evidence| Ok(pipeline::test(evidence))),
+    ("work varies at random", |evidence| Ok(imbalance::jitter(evidence))),
+    ("lock contention", |evidence| Ok(waiting::locks(evidence))),
+    ("others come late", |evidence| Ok(waiting::late_arrivals(evidence))),
     ("GPU is idle", training::idle),
     ("too many small messages", costs::small_messages),
     ("slow transfers", costs::slow_transfers),
     ("I/O", costs::io),
-    ("tasks too fine", costs::fine_tasks),
+    ("tasks too fine", |evidence| Ok(costs::fine_tasks(evidence))),
     ("runtime overhead", costs::overhead),
     ("duplicated work", costs::duplicated),
     ("too little work", waiting::idle),
@@ -63,7 +69,8 @@ const HYPOTHESES: [(&str, Test); 17] = [
 pub struct Diagnosis {
     /// One sentence on the run as a whole.
     pub verdict: String,
-    /// Largest loss first, after any that says that the run did not finish.
+    /// Largest loss first, after any that says that the run did not finish. Processors that stand out as slow come
+    /// before a master, and before a loss of unknown cause that is not far larger.
     pub findings: Vec<Finding>,
     /// The time in each wait state, summed over processors. A profile cannot tell it.
     pub wait_states_s: Option<BTreeMap<WaitState, f64>>,
@@ -87,13 +94,17 @@ impl Diagnosis {
         let mut outcomes = Vec::new();
         for (done, (name, test)) in (0..).zip(HYPOTHESES) {
             progress.report("Diagnosing", done, HYPOTHESES.len() as u64)?;
-            let outcome = if run.is_counters_only() { Outcome::Untestable } else { test(&mut evidence)? };
+            let outcome = if run.is_counters_only() || run.catalog().duration == 0 {
+                Outcome::Untestable
+            } else {
+                test(&mut evidence)?
+            };
             outcomes.push((name, outcome));
         }
         let mut findings: Vec<_> = outcomes.iter().flat_map(|(_, outcome)| outcome.findings()).cloned().collect();
-        findings.sort_by(|a, b| b.why.is_fatal().cmp(&a.why.is_fatal()).then(b.lost_s.total_cmp(&a.lost_s)));
+        verdict::order(&mut findings);
         Ok(Self {
-            verdict: verdict(&evidence, &findings),
+            verdict: verdict::of(&evidence, &findings),
             search: search::graph(&evidence, &outcomes, &findings),
             findings,
             wait_states_s: run.catalog().waiting_s.clone(),
@@ -101,29 +112,5 @@ impl Diagnosis {
             training: evidence.training.clone(),
             period: evidence.iterations.period(),
         })
-    }
-}
-
-fn verdict(evidence: &Evidence<'_>, findings: &[Finding]) -> String {
-    let Evidence { run, actors, .. } = evidence;
-    let computing = percent(evidence.share(evidence.time_in(Band::Compute)));
-    let who = match (actors.count(), actors.are_gpus) {
-        (1, true) => "its GPU computes",
-        (1, false) => "its one processor computes",
-        (_, true) => "its GPUs compute",
-        (_, false) => "its processors compute",
-    };
-    let lost: f64 = findings.iter().map(|finding| finding.lost_share).sum();
-    match findings.first() {
-        _ if run.is_counters_only() => {
-            "The trace does not say how time was spent, so nothing can be diagnosed.".to_owned()
-        }
-        None => format!(
-            "The run is healthy: {who} {computing} of the time, and no one cause costs {}.",
-            percent(NOTEWORTHY)
-        ),
-        Some(first) if first.why.is_fatal() => "The run did not finish.".to_owned(),
-        Some(_) if lost < NOTEWORTHY => format!("The run is nearly healthy: {who} {computing} of the time."),
-        Some(_) => format!("The run loses time: {who} {computing} of the time."),
     }
 }

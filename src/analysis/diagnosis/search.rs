@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use super::evidence::{Evidence, TO_BLAME, length};
+use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, in_seconds};
 use super::shape::noun;
+use super::wording::{TO_BLAME, length};
 use crate::run::TimeRange;
 use crate::run::text::elided;
 use crate::run::time::seconds;

@@ -5,11 +5,10 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::finding::Place;
+use super::wording::{listed, listed_numbers};
 use crate::analysis::Actors;
 use crate::run::text::{grouped, shortened};
-use crate::run::{Block, GridSource, Run};
-
-const MOST_LISTED: usize = 4;
+use crate::run::{Block, GridSource, Kind, Run};
 
 /// The figure that the guilty ranks make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -32,14 +31,6 @@ pub enum Shape {
     All,
 }
 
-/// `a, b and c`, or the first few of many.
-pub(super) fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
-    let more = names.len().saturating_sub(MOST_LISTED);
-    let mut shown: Vec<_> = names.take(MOST_LISTED).collect();
-    let last = if more > 0 { format!("{} more", grouped(more as u64)) } else { shown.pop().unwrap_or_default() };
-    if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
-}
-
 /// What the actors are called in the plural.
 pub(super) fn noun(run: &Run, actors: &Actors) -> &'static str {
     match () {
@@ -49,17 +40,35 @@ pub(super) fn noun(run: &Run, actors: &Actors) -> &'static str {
     }
 }
 
-/// What the actor that is `processor` is called.
+/// What the actor that is `processor` is called. A name that counts differently from the ranks is kept.
 pub(super) fn name_of(run: &Run, actors: &Actors, processor: u32) -> String {
-    let rank = run.processors()[processor as usize].rank;
-    let gpu = run.catalog().gpus.iter().find(|gpu| gpu.processor == processor);
-    match (gpu, noun(run, actors)) {
-        (Some(gpu), _) if actors.count() > run.ranks() as usize => {
+    let (rank, name) = (run.processors()[processor as usize].rank, run.processor_name(processor));
+    let has_rank = |name: &str| name.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.parse() == Ok(rank));
+    let gpus = &run.catalog().gpus;
+    let gpu = gpus.binary_search_by_key(&processor, |gpu| gpu.processor).ok().map(|index| &gpus[index]);
+    match (noun(run, actors), name.split_once(", "), gpu) {
+        (_, _, Some(gpu)) if actors.count() > run.ranks() as usize => {
             format!("{} of rank {rank}", shortened(&gpu.name, 40))
         }
-        (None, "threads") => shortened(run.processor_name(processor), 60),
+        ("threads", Some((_, thread)), _) if run.catalog().ranks_are_threads => shortened(thread, 40),
+        ("threads", Some((process, thread)), _) => {
+            let process = if has_rank(process) { format!("rank {rank}") } else { shortened(process, 30) };
+            format!("{} of {process}", shortened(thread, 40))
+        }
+        ("threads", None, _) => shortened(name, 60),
+        ("ranks", None, _) if !has_rank(name) && !name.to_lowercase().contains("thread") && !name.is_empty() => {
+            format!("{} (rank {rank})", shortened(name, 40))
+        }
         _ => format!("rank {rank}"),
     }
+}
+
+/// Whether the actors `guilty` are the main threads, in a run that has other threads too.
+pub(super) fn are_the_main_threads(run: &Run, actors: &Actors, guilty: &[usize]) -> bool {
+    let is_main = |index: &usize| run.processors()[actors.processors[*index] as usize].kind() == Kind::Main;
+    guilty.len() < actors.count()
+        && guilty.iter().all(is_main)
+        && (0..actors.count()).filter(is_main).count() == guilty.len()
 }
 
 /// The place of the actors with the indexes `guilty`, which are in order.
@@ -72,29 +81,33 @@ pub(super) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
     let records = || processors.iter().map(|&processor| &run.processors()[processor as usize]);
     let ranks = Vec::from_iter(records().map(|record| record.rank).collect::<BTreeSet<_>>());
     let cells = Vec::from_iter(records().map(|record| record.cell).collect::<BTreeSet<_>>());
-    let is_of_whole_ranks = guilty.len() * run.ranks() as usize == cells.len() * actors.count();
-    let figure = is_of_whole_ranks
-        .then(|| on_grid(run, &cells).filter(|_| cells.len() > 1).or_else(|| hosts(run, actors, &processors)))
-        .flatten();
+    let is_there = |actor: &&u32| cells.binary_search(&run.processors()[**actor as usize].cell).is_ok();
+    let is_of_whole_ranks = guilty.len() > 1 && actors.processors.iter().filter(is_there).count() == guilty.len();
+    let of_all = format!("{} of {} {noun}", grouped(guilty.len() as u64), grouped(actors.count() as u64));
+    let by_number = is_of_whole_ranks && !run.catalog().ranks_are_threads;
+
+    let on_grid = on_grid(run, &cells).filter(|_| by_number && cells.len() > 1);
+    let figure = hosts(run, actors, &processors).filter(|_| is_of_whole_ranks).or(on_grid);
+    let plain = if ranks.len() == 1 { Shape::Rank } else { Shape::Scattered };
     let (shape, name) = match figure {
-        Some((shape, name)) => {
-            (shape, format!("{name} ({} of {} {noun})", grouped(guilty.len() as u64), grouped(actors.count() as u64)))
+        Some((shape, name)) => (shape, format!("{name} ({of_all})")),
+        None if by_number && ranks.len() == 1 => (plain, format!("the {noun} of rank {}", ranks[0])),
+        None if by_number && ranks.len() > 2 => (plain, format!("ranks {} ({of_all})", listed_numbers(&ranks))),
+        None if by_number => (plain, format!("ranks {}", listed_numbers(&ranks))),
+        None if guilty.len() > 1 && are_the_main_threads(run, actors, guilty) => {
+            (plain, format!("the main threads ({of_all})"))
         }
-        None => {
-            let name = match guilty.len() {
-                _ if is_of_whole_ranks && guilty.len() > 1 && !run.catalog().ranks_are_threads => {
-                    format!(
-                        "{} {}",
-                        if ranks.len() > 1 { "ranks" } else { "the threads of rank" },
-                        listed(ranks.iter().map(u32::to_string))
-                    )
-                }
-                _ => listed(processors.iter().map(|&processor| name_of(run, actors, processor))),
-            };
-            (if ranks.len() == 1 { Shape::Rank } else { Shape::Scattered }, name)
-        }
+        None => (plain, listed(processors.iter().map(|&processor| (name_of(run, actors, processor), 1)))),
     };
     Place { region: None, ranks, shape, name, processors }
+}
+
+impl Place {
+    /// The word that agrees with its name in number.
+    pub(super) fn agreeing(&self, singular: &'static str, plural: &'static str) -> &'static str {
+        let is_one_thing = ["row ", "plane ", "block ", "host "].iter().any(|word| self.name.starts_with(word));
+        if self.processors.len() == 1 || is_one_thing { singular } else { plural }
+    }
 }
 
 fn on_grid(run: &Run, cells: &[u32]) -> Option<(Shape, String)> {
@@ -103,8 +116,13 @@ fn on_grid(run: &Run, cells: &[u32]) -> Option<(Shape, String)> {
         Block::exactly(cells, &grid.shape).filter(|_| grid.is_meaningful() && grid.source != GridSource::Hosts)?;
     let Block::Box(ranges) = &block else { return None };
     let is_thin = ranges.iter().all(|(_, range)| range.start() == range.end());
-    let free_axes = grid.shape.sizes().iter().filter(|&&size| size > 1).count() - ranges.len();
-    Some(match free_axes {
+    let axes = grid.shape.sizes().iter().filter(|&&size| size > 1).count();
+    Some(match axes - ranges.len() {
+        _ if axes == 1 => {
+            let rank = |cell: &u32| run.processors()[run.processors().partition_point(|each| each.cell < *cell)].rank;
+            let ranks = Vec::from_iter(cells.iter().map(rank).collect::<BTreeSet<_>>());
+            (Shape::Block, format!("ranks {}", listed_numbers(&ranks)))
+        }
         1 if is_thin => (Shape::Row, format!("row {block}")),
         2.. if is_thin && ranges.len() == 1 => (Shape::Plane, format!("plane {block}")),
         _ => (Shape::Block, format!("block {block}")),
@@ -112,13 +130,15 @@ fn on_grid(run: &Run, cells: &[u32]) -> Option<(Shape, String)> {
 }
 
 /// The hosts of `processors`, if these are all the actors there, of several ranks on each, and not all hosts.
-pub(super) fn hosts(run: &Run, actors: &Actors, processors: &[u32]) -> Option<(Shape, String)> {
+fn hosts(run: &Run, actors: &Actors, processors: &[u32]) -> Option<(Shape, String)> {
     let guilty: BTreeSet<_> = processors.iter().map(|&processor| run.host_name(processor)).collect::<Option<_>>()?;
     let there =
         actors.processors.iter().filter(|&&actor| run.host_name(actor).is_some_and(|host| guilty.contains(host)));
     let cells: BTreeSet<_> = processors.iter().map(|&processor| run.processors()[processor as usize].cell).collect();
     let fits =
         there.count() == processors.len() && cells.len() >= 2 * guilty.len() && processors.len() < actors.count();
-    let names = || listed(guilty.iter().map(|host| shortened(host, 40)));
+    // A figure on the grid says more than a list of the hosts that it happens to fill.
+    let fits = fits && (guilty.len() == 1 || on_grid(run, &Vec::from_iter(cells)).is_none());
+    let names = || listed(guilty.iter().map(|host| (shortened(host, 40), 1)));
     fits.then(|| (Shape::Host, format!("{} {}", if guilty.len() > 1 { "hosts" } else { "host" }, names())))
 }

@@ -1,6 +1,6 @@
 //! The waits of each actor, each with the time since which it and its cause have run apart.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::analysis::Actors;
@@ -26,7 +26,7 @@ pub(super) struct Stall {
 pub(super) struct Dealings {
     /// In the order of their ends.
     pub stalls: Vec<Stall>,
-    /// The actors that it receives messages from.
+    /// The actors that it receives messages from, in order.
     pub senders: Vec<u32>,
 }
 
@@ -39,53 +39,47 @@ impl Dealings {
         let other =
             |processor: u32| actors.index_of(processor).filter(|&other| other != index).map(|other| other as u32);
         let (mut waits, mut messages, mut meetings) = (Vec::new(), Vec::new(), Vec::new());
-        for lane in actors.lanes(index) {
+        let (processor, mut is_shared) = (actors.processors[index], actors.are_gpus);
+        for lane in actors.lanes(index).chain(actors.helpers(run, index)) {
             waits.extend(run.waits(lane, run.whole())?.copied());
-            messages.extend(run.messages(lane, Direction::Received, run.whole())?);
+            let received = run.messages(lane, Direction::Received, run.whole())?;
+            messages
+                .extend(received.filter_map(|message| Some((other(message.peer)?, [message.received, message.sent]))));
             meetings.extend(run.collectives(lane, run.whole())?.map(|call| call.exit));
+            is_shared |= lane != processor;
         }
         waits.sort_by_key(|wait| wait.until);
-        messages.sort_by_key(|message| message.received);
+        messages.sort_by_key(|message| message.1[0]);
         meetings.sort_unstable();
 
-        let (mut stalls, mut lost_before) = (Vec::with_capacity(waits.len()), 0 as Nanos);
-        let (mut last_met, mut messages) = (HashMap::<u32, [Nanos; 2]>::default(), messages.iter().peekable());
-        let mut meetings = meetings.iter().peekable();
-        let mut last_meeting = 0;
+        let mut senders = Vec::from_iter(messages.iter().map(|message| message.0).collect::<HashSet<_>>());
+        senders.sort_unstable();
+
+        let (mut stalls, mut lost_before) = (Vec::with_capacity(waits.len()), Nanos::default());
+        let (mut last_met, mut messages) = (HashMap::<u32, [Nanos; 2]>::default(), messages.into_iter().peekable());
+        let (mut meetings, mut last_meeting, mut counted_until) = (meetings.into_iter().peekable(), 0, 0);
         for wait in waits {
-            while let Some(message) = messages.next_if(|message| message.received <= wait.from) {
-                last_met.extend(other(message.peer).map(|sender| (sender, [message.received, message.sent])));
+            while let Some((sender, times)) = messages.next_if(|message| message.1[0] <= wait.from) {
+                last_met.insert(sender, times);
             }
-            while let Some(&exit) = meetings.next_if(|&&exit| exit <= wait.from) {
+            while let Some(exit) = meetings.next_if(|&exit| exit <= wait.from) {
                 last_meeting = exit;
             }
-            // A stream's wait costs nothing while another stream computes.
-            let exposed =
-                || Ok(run.band_times(actors.processors[index], TimeRange::new(wait.from, wait.until))?[Band::Wait]);
-            let lost = if actors.are_gpus { exposed() as Result<_> } else { Ok(wait.lost) }?;
-            let cause = wait.cause().and_then(other);
+            // The wait of a stream or a helper costs nothing while the actor computes, and nothing twice.
+            let (from, until) = (wait.from.max(std::mem::replace(&mut counted_until, wait.until)), wait.until);
+            let lost =
+                if is_shared { run.band_times(processor, TimeRange::new(from, until))?[Band::Wait] } else { wait.lost };
+            let (cause, region, state) = (wait.cause().and_then(other), wait.region(), wait.state());
             let met = cause.and_then(|cause| last_met.get(&cause)).copied().unwrap_or_default();
             let since = met.map(|time| time.max(last_meeting));
-            stalls.push(Stall {
-                from: wait.from,
-                until: wait.until,
-                lost,
-                lost_before,
-                since,
-                cause,
-                region: wait.region(),
-                state: wait.state(),
-            });
-            lost_before = lost_before.saturating_add(lost);
-            if let Some(cause) = cause.filter(|_| matches!(wait.state(), WaitState::LateReceiver | WaitState::Lock)) {
-                last_met.entry(cause).or_default().fill(wait.until);
+            if lost > 0 {
+                stalls.push(Stall { from, until, lost, lost_before, since, cause, region, state });
+                lost_before = lost_before.saturating_add(lost);
+            }
+            if let Some(cause) = cause.filter(|_| matches!(state, WaitState::LateReceiver | WaitState::Lock)) {
+                last_met.insert(cause, [until; 2]);
             }
         }
-        stalls.retain(|stall| stall.lost > 0);
-        let mut senders: Vec<_> =
-            last_met.into_keys().chain(messages.filter_map(|message| other(message.peer))).collect();
-        senders.sort_unstable();
-        senders.dedup();
         Ok(Self { stalls, senders })
     }
 

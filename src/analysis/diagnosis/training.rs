@@ -2,15 +2,19 @@
 
 use serde::Serialize;
 
-use super::evidence::{Evidence, NOTEWORTHY, length};
+use super::blame::tally;
+use super::evidence::{Evidence, NOTEWORTHY, gpu_range};
 use super::finding::{Finding, Outcome, Why};
+use super::wording::{TO_BLAME, length, quoted};
+use crate::analysis::iterations::{STEP, is_generic};
 use crate::run::text::{grouped, percent};
 use crate::run::time::seconds;
-use crate::run::{Band, Nanos, Result, TimeRange};
+use crate::run::{Band, Gpu, Kind, Nanos, Result, Run, TimeRange};
 
 /// A host that is launching kernels as fast as it can leaves gaps up to this long.
 const LAUNCH_GAP: Nanos = 100_000;
-const STEP: &str = "ProfilerStep#";
+/// A rank is a straggler if waiting for it takes this share of all time.
+const LEAST_STRAGGLING: f64 = 0.02;
 
 /// The figures of a training run. Times are means over the GPUs, each from its first work to its last.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -52,7 +56,9 @@ impl Training {
         steps.sort_unstable();
         let mut training =
             Self { steps: steps.len(), step_s: steps.get(steps.len() / 2).copied().map(seconds), ..Self::default() };
-        if let [only] = super::waiting::main_causes(evidence)[..] {
+        if let [only] = super::waiting::main_causes(evidence)[..]
+            && evidence.share(evidence.delays.of_actor(only)) >= LEAST_STRAGGLING
+        {
             training.straggler = Some(run.processors()[actors.processors[only] as usize].rank);
         }
         let mean = |time: Nanos| seconds(time) / catalog.gpus.len() as f64;
@@ -65,13 +71,7 @@ impl Training {
                         mean(run.band_times(gpu.processor, TimeRange::new(call.enter, call.exit))?.work());
                 }
             }
-            let changes: Vec<_> =
-                run.band_changes(gpu.processor)?.filter(|change| change.0 >= gpu.active.from).collect();
-            for gap in changes
-                .windows(2)
-                .filter(|pair| pair[0].1 == Band::Idle)
-                .map(|pair| pair[1].0.saturating_sub(pair[0].0))
-            {
+            for gap in gaps(run, gpu)?.iter().map(|gap| gap.length()) {
                 if gap < LAUNCH_GAP {
                     training.launch_gaps_s += mean(gap);
                     training.launch_gaps += 1.0 / catalog.gpus.len() as f64;
@@ -84,69 +84,85 @@ impl Training {
     }
 }
 
+/// The times between the first work of `gpu` and its last in which it is idle.
+fn gaps(run: &Run, gpu: &Gpu) -> Result<Vec<TimeRange>> {
+    let changes: Vec<_> = run.band_changes(gpu.processor)?.filter(|change| change.0 >= gpu.active.from).collect();
+    let idle = changes.windows(2).filter(|pair| pair[0].1 == Band::Idle);
+    Ok(idle.map(|pair| TimeRange::new(pair[0].0, pair[1].0)).collect())
+}
+
 pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
-    let Evidence { run, actors, .. } = *evidence;
+    let Evidence { run, studied, .. } = *evidence;
     let gpus = &run.catalog().gpus;
-    let Some(training) = evidence.training.clone().filter(|_| !gpus.is_empty()) else { return Ok(Outcome::Untestable) };
-    let active = gpus.iter().map(|gpu| seconds(gpu.active.length())).sum::<f64>() / gpus.len() as f64;
-    let when = gpus.iter().map(|gpu| gpu.active).reduce(|a, b| TimeRange::new(a.from.min(b.from), a.to.max(b.to)));
+    let (Some(training), Some(active)) = (&evidence.training, gpu_range(run)) else { return Ok(Outcome::Untestable) };
     let who = if gpus.len() > 1 { "The GPUs are" } else { "The GPU is" };
-    let share = |time: f64| time / seconds(run.catalog().duration);
-    let finding = |why, time: f64, suspects, text| Finding {
+    let share = |time: f64| time / seconds(studied.length());
+    let finding = |why, (time, when): (f64, TimeRange), suspects, text| Finding {
         text,
-        when,
+        when: Some(when),
         lost_share: share(time),
         ..evidence.finding(why, &[], time * gpus.len() as f64, suspects)
     };
     let mut found = Vec::new();
-    let Training { launch_gaps_s, launch_gaps, host_wait_s, .. } = training;
+    let Training { launch_gaps_s, launch_gaps, host_wait_s, .. } = *training;
     if share(launch_gaps_s) >= NOTEWORTHY {
         let text = format!(
-            "{who} idle for {} of the time between kernels, in {} gaps of {} on average. The host cannot launch them fast enough: \
-             fuse kernels, raise the batch size, or use CUDA graphs.",
-            percent(launch_gaps_s / active),
+            "{who} idle between kernels for {} of the time, in {} gaps of {} on average. The host cannot launch them \
+             fast enough: fuse kernels, raise the batch size, or use CUDA graphs.",
+            percent(share(launch_gaps_s)),
             grouped(launch_gaps.round() as u64),
             length(launch_gaps_s / launch_gaps),
         );
-        found.push(finding(Why::LaunchGaps, launch_gaps_s, Vec::new(), text));
+        found.push(finding(Why::LaunchGaps, (launch_gaps_s, active), Vec::new(), text));
     }
-    if share(host_wait_s) >= NOTEWORTHY {
-        let suspects = host_regions(evidence)?;
-        let meanwhile = suspects.first().map(|(name, share)| {
-            format!(" For {} of that the main thread is in {}.", percent(*share), super::evidence::quoted(name))
-        });
+    let outside = seconds(studied.length() - active.length());
+    let idle = host_wait_s + outside;
+    if share(idle) >= NOTEWORTHY {
+        let suspects = host_regions(evidence, active)?;
+        let meanwhile = suspects.first().filter(|first| first.1 >= TO_BLAME / 2.0);
+        let meanwhile =
+            meanwhile.map(|(name, share)| format!(" For {} of that the host is in {}.", percent(*share), quoted(name)));
+        let ends = (outside > idle / 4.0)
+            .then(|| format!(", {} of it before the first kernel or after the last", length(outside)));
         let text = format!(
-            "{who} idle for {} of the time from the first kernel to the last, with no work from the host.{}",
-            percent(host_wait_s / active),
+            "{who} idle for {} of the time with no work from the host{}.{}",
+            percent(share(idle)),
+            ends.unwrap_or_default(),
             meanwhile.unwrap_or_default(),
         );
-        found.push(finding(Why::GpuIdle, host_wait_s, suspects, text));
+        found.push(finding(Why::GpuIdle, (idle, if outside > idle / 4.0 { studied } else { active }), suspects, text));
     }
-    if actors.are_gpus {
-        evidence.claim(&[Band::Idle], f64::MAX);
-    }
-    Ok(Outcome::of(found, share(launch_gaps_s + host_wait_s)))
+    Ok(Outcome::of(found, share(launch_gaps_s + idle)))
 }
 
-/// What the main threads of the first few GPUs do in the longer gaps.
-fn host_regions(evidence: &Evidence<'_>) -> Result<Vec<(String, f64)>> {
+/// What the hosts of the first few GPUs do in the longer gaps, and outside the time in which any GPU is `active`.
+fn host_regions(evidence: &Evidence<'_>, active: TimeRange) -> Result<Vec<(String, f64)>> {
     const MOST_GPUS: usize = 8;
+    const MOST_THREADS: usize = 8;
     const MOST_GAPS: usize = 500;
-    let (run, mut times, mut whole) = (evidence.run, foldhash::HashMap::<u32, f64>::default(), 0.0);
+    let Evidence { run, studied, .. } = *evidence;
+    // Those of the main threads, and of the others.
+    let (mut times, mut whole) = <([foldhash::HashMap<u32, f64>; 2], f64)>::default();
     for gpu in run.catalog().gpus.iter().take(MOST_GPUS) {
-        let cell = run.processors()[gpu.processor as usize].cell;
-        let main = run.processors().partition_point(|processor| processor.cell < cell) as u32;
-        let changes: Vec<_> = run.band_changes(gpu.processor)?.filter(|change| change.0 >= gpu.active.from).collect();
-        let gaps =
-            changes.windows(2).filter(|pair| pair[0].1 == Band::Idle).map(|pair| TimeRange::new(pair[0].0, pair[1].0));
-        let mut gaps: Vec<_> = gaps.filter(|gap| gap.length() >= LAUNCH_GAP).collect();
+        let mut gaps = gaps(run, gpu)?;
+        gaps.extend([TimeRange::new(studied.from, active.from), TimeRange::new(active.to, studied.to)]);
+        gaps.retain(|gap| gap.length() >= LAUNCH_GAP);
         gaps.sort_by_key(|gap| std::cmp::Reverse(gap.length()));
-        for gap in gaps.into_iter().take(MOST_GAPS) {
-            whole += gap.length() as f64;
-            crate::analysis::tally_intervals(run, main, gap, |interval, _, time| {
-                *times.entry(run.catalog().intervals[interval as usize].region).or_default() += time as f64;
+        gaps.truncate(MOST_GAPS);
+        whole += gaps.iter().map(|gap| seconds(gap.length())).sum::<f64>();
+        let (all, cell) = (run.processors(), run.processors()[gpu.processor as usize].cell);
+        let of_rank = (all.partition_point(|each| each.cell < cell)..all.len()).take_while(|&id| all[id].cell == cell);
+        for thread in of_rank.filter(|&id| !matches!(all[id].kind(), Kind::Gpu | Kind::Stream)).take(MOST_THREADS) {
+            let times = &mut times[usize::from(all[thread].kind() != Kind::Main)];
+            tally(run, (thread as u32, true), &gaps, |interval, _, time| {
+                *times.entry(run.catalog().intervals[interval as usize].region).or_default() += time;
             })?;
         }
     }
-    Ok(evidence.ranked(times, Some(whole)))
+    let [main, others] = times.map(|times| {
+        let telling = times.into_iter().filter(|(region, _)| !is_generic(&run.catalog().regions[*region as usize]));
+        evidence.ranked(telling, Some(whole))
+    });
+    // In the backward pass the main thread only waits for another.
+    Ok(if main.first().is_some_and(|first| first.1 >= TO_BLAME / 2.0) { main } else { others })
 }

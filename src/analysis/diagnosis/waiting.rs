@@ -1,10 +1,10 @@
 //! Hypotheses about the waiting and idleness that no imbalance or structure explains.
 
-use super::evidence::{Evidence, NOTEWORTHY, capitalised, length, mostly_in};
+use super::evidence::{Evidence, NOTEWORTHY};
 use super::finding::{Finding, Outcome, Why};
-use super::shape::noun;
+use super::shape::{name_of, noun};
+use super::wording::{capitalised, length, mostly_in};
 use crate::run::text::percent;
-use crate::run::time::seconds;
 use crate::run::{Band, Result, WaitState};
 
 /// The actors that cause most of the waiting that is left, if they are few.
@@ -24,90 +24,97 @@ pub(super) fn main_causes(evidence: &Evidence<'_>) -> Vec<usize> {
     guilty
 }
 
-/// The actors' seconds in each wait state.
-fn by_state(evidence: &Evidence<'_>) -> [f64; WaitState::ALL.len()] {
-    let mut times = [0.0; WaitState::ALL.len()];
-    for stall in evidence.dealings.iter().flat_map(|own| &own.stalls) {
-        times[stall.state as usize] += seconds(stall.lost);
-    }
-    times
-}
-
-pub(super) fn locks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
-    let lost = by_state(evidence)[WaitState::Lock as usize].min(evidence.unclaimed(&[Band::Wait]));
+pub(super) fn locks(evidence: &mut Evidence<'_>) -> Outcome {
+    let lost = evidence.waits.in_state(WaitState::Lock).min(evidence.unclaimed(&[Band::Wait]));
     if evidence.run.catalog().waiting_s.is_none() {
-        return Ok(Outcome::Untestable);
+        return Outcome::Untestable;
     } else if evidence.share(lost) < NOTEWORTHY {
-        return Ok(Outcome::False(evidence.share(lost)));
+        return Outcome::False(evidence.share(lost));
     }
-    let mut times = foldhash::HashMap::default();
-    for stall in evidence.dealings.iter().flat_map(|own| &own.stalls).filter(|stall| stall.state == WaitState::Lock) {
-        *times.entry(stall.region).or_default() += seconds(stall.lost);
-    }
-    let suspects = evidence.ranked(times, None);
+    let suspects = evidence.ranked(evidence.waits.regions(WaitState::Lock), None);
     let text = format!(
-        "Threads wait {} in all for locks that others hold{}. Shorter critical sections, or more locks, would let them work side by side.",
+        "Threads wait {} in all for locks that others hold{}. Shorter critical sections, or more locks, would let them \
+         work side by side.",
         length(lost),
         mostly_in(&suspects),
     );
     evidence.claim(&[Band::Wait], lost);
-    Ok(Outcome::True(vec![Finding { text, ..evidence.finding(Why::LockContention, &[], lost, suspects) }]))
+    Outcome::True(vec![Finding { text, ..evidence.finding(Why::LockContention, &[], lost, suspects) }])
 }
 
-pub(super) fn late_arrivals(evidence: &mut Evidence<'_>) -> Result<Outcome> {
-    let (run, lost) = (evidence.run, evidence.unclaimed(&[Band::Wait]));
-    let guilty = main_causes(evidence);
-    let traced: f64 = guilty.iter().map(|&index| evidence.delays.of_actor(index)).sum::<f64>().min(lost);
-    let least = if traced > lost / 2.0 { NOTEWORTHY / 2.0 } else { NOTEWORTHY };
-    if evidence.share(lost) < least {
-        return Ok(Outcome::False(evidence.share(lost)));
+pub(super) fn late_arrivals(evidence: &mut Evidence<'_>) -> Outcome {
+    // A profile that names no call as waiting has its waits among the transfers.
+    let is_mixed = evidence.run.catalog().waiting_s.is_none() && evidence.time_in(Band::Wait) == 0.0;
+    let band = if is_mixed { Band::Transfer } else { Band::Wait };
+    let (lost, guilty) = (evidence.unclaimed(&[band]), main_causes(evidence));
+    let traced = guilty.iter().map(|&index| evidence.delays.of_actor(index)).sum::<f64>().min(lost);
+    if evidence.share(lost) < if traced > lost / 2.0 { NOTEWORTHY / 2.0 } else { NOTEWORTHY } {
+        return Outcome::False(evidence.share(lost));
     }
-    let times = by_state(evidence);
-    let unexplained = evidence.time_in(Band::Wait) - times.iter().sum::<f64>();
-    let who = capitalised(noun(run, evidence.actors));
-    let finding = if unexplained > lost / 2.0 {
-        let suspects = evidence.regions_in(&[Band::Wait]);
-        let why_not = match () {
-            () if !run.catalog().has_timeline => {
-                "A profile does not tell waiting from transfer, nor who is waited for."
-            }
-            () if run.catalog().job_ranks.is_some() => {
-                "Those that they wait for may be among the ranks that are not in the trace."
-            }
-            () => "The trace does not say for whom.",
-        };
-        let text = format!(
-            "{who} spend {} of their time in calls that wait{}. {why_not}",
-            percent(evidence.share(lost)),
-            mostly_in(&suspects)
-        );
-        Finding { text, ..evidence.finding(Why::Waiting, &[], lost, suspects) }
+    let is_explained = evidence.time_in(band) - evidence.waits.total() <= lost / 2.0;
+    let finding = if is_explained { explained(evidence, lost, (&guilty, traced)) } else { unexplained(evidence, band) };
+    evidence.claim(&[band], lost);
+    Outcome::True(vec![finding])
+}
+
+/// Of the `lost` seconds, those `traced` go back to the actors `guilty`.
+fn explained(evidence: &Evidence<'_>, lost: f64, (guilty, traced): (&[usize], f64)) -> Finding {
+    let Evidence { run, actors, waits, .. } = evidence;
+    let state = WaitState::ALL.into_iter().max_by(|&a, &b| waits.in_state(a).total_cmp(&waits.in_state(b)));
+    let state = state.unwrap_or(WaitState::LateSender);
+    let finding =
+        evidence.finding(Why::Late(state), guilty, lost, evidence.ranked(waits.regions(state), Some(waits.total())));
+    let cause = if guilty.is_empty() {
+        "No small group of them causes most of it.".to_owned()
     } else {
-        let state = WaitState::ALL.into_iter().max_by(|&a, &b| times[a as usize].total_cmp(&times[b as usize]));
-        let (state, suspects) = (state.unwrap_or(WaitState::LateSender), evidence.waited_in(run.whole()));
-        let mut finding = evidence.finding(Why::Late(state), &guilty, lost, suspects);
-        let passed_on = evidence.delays.indirect_s / times.iter().sum::<f64>();
-        let cause = match guilty[..] {
-            [] => "No few of them cause most of it.".to_owned(),
-            _ => format!(
-                "{} of that goes back to {}, which arrives late though it does not compute longer.",
-                percent(traced / lost),
-                finding.place.name
-            ),
+        let work: f64 = guilty.iter().flat_map(|&index| &evidence.work[index]).sum();
+        let usual = (evidence.work.iter().flatten().sum::<f64>() - work) / (actors.count() - guilty.len()) as f64;
+        let (place, longer) = (&finding.place, work / guilty.len() as f64 / usual - 1.0);
+        let how = if longer.is_finite() && longer > 0.005 {
+            format!("{} {} longer than the rest", place.agreeing("computes", "compute"), percent(longer))
+        } else {
+            format!("{} late without computing longer", place.agreeing("arrives", "arrive"))
         };
-        let chains =
-            (passed_on > 0.3).then(|| format!(" {} reaches them through others that wait.", percent(passed_on)));
-        finding.text = format!(
-            "{who} wait {} in all for others to arrive ({}){}. {cause}{}",
-            length(lost),
-            state.name(),
-            mostly_in(&finding.suspects),
-            chains.unwrap_or_default(),
-        );
-        finding
+        format!("{} of that goes back to {}, which {how}.", percent(traced / lost), place.name)
     };
-    evidence.claim(&[Band::Wait], lost);
-    Ok(Outcome::True(vec![finding]))
+    let passed_on = evidence.delays.indirect_s / waits.total();
+    let chains = (passed_on > 0.3).then(|| format!(" {} reaches them through others that wait.", percent(passed_on)));
+    let text = format!(
+        "{} wait {} in all for others to arrive ({}){}. {cause}{}",
+        capitalised(noun(run, actors)),
+        length(lost),
+        state.name(),
+        mostly_in(&finding.suspects),
+        chains.unwrap_or_default(),
+    );
+    Finding { text, ..finding }
+}
+
+fn unexplained(evidence: &Evidence<'_>, band: Band) -> Finding {
+    let Evidence { run, actors, waits, .. } = evidence;
+    let (lost, count) = (evidence.unclaimed(&[band]), actors.count());
+    let silent =
+        evidence.regions.iter().filter(|(region, sum)| sum.band == band && waits.states(**region).count() == 0);
+    let whole = (evidence.time_in(band) - waits.total()) / count as f64;
+    let suspects = evidence.ranked(silent.map(|(&region, sum)| (region, sum.time)), Some(whole));
+    let why_not = match () {
+        () if !run.catalog().has_timeline => "A profile does not tell waiting from transfer, nor who is waited for.",
+        () if run.catalog().job_ranks.is_some() => "The ranks that are waited for may not be in the trace.",
+        () => "The trace does not say for whom.",
+    };
+    let mut prompt = (0..count).filter(|&index| evidence.own_time_in(index, band) < 0.1 * lost / count as f64);
+    let hint = prompt
+        .next()
+        .filter(|_| count > 2 && prompt.next().is_none())
+        .map(|index| format!(" Only {} hardly waits.", name_of(run, actors, actors.processors[index])));
+    let text = format!(
+        "{} {}{}. {why_not}{}",
+        evidence.spend(lost),
+        if band == Band::Wait { "in calls that wait" } else { "communicating" },
+        mostly_in(&suspects),
+        hint.unwrap_or_default(),
+    );
+    Finding { text, ..evidence.finding(Why::Waiting, &[], lost, suspects) }
 }
 
 pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
@@ -120,13 +127,13 @@ pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     let mut finding = evidence.finding(Why::Idle, &[], lost, evidence.regions_in(&[Band::Idle]));
     finding.when = super::costs::bulk_of(evidence, Band::Idle)?;
     let (count, busy) = (evidence.actors.count() as f64, 1.0 - evidence.share(evidence.time_in(Band::Idle)));
+    let crowd = (count > 1.0).then(|| format!(" On average {:.1} of the {count} have something.", busy * count));
     finding.text = format!(
-        "{} have nothing to do for {} of their time{}{}. On average {:.1} of the {count} are busy.",
-        capitalised(noun(evidence.run, evidence.actors)),
-        percent(evidence.share(lost)),
+        "{} with nothing to do{}{}.{}",
+        evidence.spend(lost),
         mostly_in(&finding.suspects),
         evidence.during(finding.when),
-        busy * count,
+        crowd.unwrap_or_default(),
     );
     Ok(Outcome::True(vec![finding]))
 }

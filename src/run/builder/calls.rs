@@ -40,12 +40,24 @@ pub(super) fn find(timeline: &Timeline, regions: &[Region]) -> Vec<Call> {
     let communicates =
         |interval: u32| matches!(timeline.profile[interval as usize].band(), Band::Wait | Band::Transfer);
     let region_of = |span: &Span| timeline.call_tree.intervals[span.interval as usize].region;
+    let is_lock_in_wait = |inner: u32, outer: u32| {
+        regions[inner as usize].purpose == Purpose::Locking
+            && matches!(regions[outer as usize].purpose, Purpose::ThreadBarrier | Purpose::Completing)
+    };
     let mut calls: Vec<Call> = Vec::new();
     for span in timeline.spans.iter().filter(|span| span.end > span.start && communicates(span.interval)) {
         let region = region_of(span);
         match calls.last_mut() {
             // Paraver has a state, and then the call that it stands for.
             Some(last) if (last.enter, last.exit) == (span.start, span.end) => last.region = region,
+            // A task that runs inside a barrier may wait for a lock, which cuts the barrier's call in two.
+            Some(last) if span.start >= last.enter && span.end <= last.exit && is_lock_in_wait(region, last.region) => {
+                let rest = Call { enter: span.end, ..*last };
+                last.exit = span.start;
+                calls.pop_if(|last| last.enter == last.exit);
+                calls.push(Call { enter: span.start, exit: span.end, region, ..rest });
+                calls.extend((rest.exit > rest.enter).then_some(rest));
+            }
             Some(last) if span.end <= last.exit || regions[region as usize].purpose == Purpose::Posting => {}
             last => {
                 let enter = last.map_or(span.start, |last| last.exit.max(span.start));
@@ -108,8 +120,21 @@ pub(super) fn handshakes(calls: &[Call], sent: &[MessageEnd], sender: u32, regio
     found
 }
 
-/// The barriers among `calls` that the threads of a process share. Their operations are still to be found.
-pub(super) fn thread_barriers(calls: &[Call], regions: &[Region]) -> impl Iterator<Item = Collective> {
-    let barriers = calls.iter().filter(|call| regions[call.region as usize].purpose == Purpose::ThreadBarrier);
-    barriers.map(|call| Collective { enter: call.enter, exit: call.exit, region: call.region, operation: 0 })
+/// The barriers of `timeline` that the threads of a process share. Their operations are still to be found.
+pub(super) fn thread_barriers(timeline: &Timeline, regions: &[Region]) -> Vec<Collective> {
+    let region_of = |interval: usize| timeline.call_tree.intervals[interval].region;
+    let is_barrier = |interval: usize| {
+        regions[region_of(interval) as usize].purpose == Purpose::ThreadBarrier
+            && matches!(timeline.profile[interval].band(), Band::Wait | Band::Transfer)
+    };
+    let mut barriers: Vec<Collective> = Vec::new();
+    if (0..timeline.profile.len()).any(is_barrier) {
+        for span in timeline.spans.iter().filter(|span| is_barrier(span.interval as usize)) {
+            if barriers.last().is_none_or(|outer| span.start >= outer.exit) {
+                let region = region_of(span.interval as usize);
+                barriers.push(Collective { enter: span.start, exit: span.end, region, operation: 0 });
+            }
+        }
+    }
+    barriers
 }

@@ -241,7 +241,7 @@ impl Finisher {
                 .map(|(time, band)| Checkpoint::pack(time, band))
                 .collect(),
             handshakes: calls::handshakes(&calls, &sent, collected.processor as u32, regions),
-            thread_barriers: calls::thread_barriers(&calls, regions).collect(),
+            thread_barriers: calls::thread_barriers(&timeline, regions),
             calls: calls.into_iter().collect(),
             timeline,
             partners: rows::partners(self.layout.processors[collected.processor].cell, &sent, &self.layout),

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::calls::{Call, Handshake, ending_in};
 use super::regions::{Purpose, Region};
@@ -76,14 +76,22 @@ impl Exchange {
         let mut barriers = std::mem::take(&mut self.thread_barriers);
         barriers.sort_by_key(|&(process, _, call)| (process, call.region, call.enter));
         // No thread leaves a barrier before all have entered it.
-        let mut open = None;
+        let (mut open, mut team_so_far) = (None, HashSet::default());
         for (process, processor, call) in barriers {
             let (first_exit, operation) = match open {
-                Some((team, first_exit, operation)) if team == (process, call.region) && call.enter < first_exit => {
+                Some((team, first_exit, operation))
+                    if team == (process, call.region)
+                        && call.enter <= first_exit
+                        && !team_so_far.contains(&processor) =>
+                {
                     (call.exit.min(first_exit), operation)
                 }
-                _ => (call.exit, self.meetings.len() as u32),
+                _ => {
+                    team_so_far.clear();
+                    (call.exit, self.meetings.len() as u32)
+                }
             };
+            team_so_far.insert(processor);
             open = Some(((process, call.region), first_exit, operation));
             self.meet(processor, Collective { operation, ..call }, false);
         }
@@ -134,8 +142,15 @@ impl Judge<'_> {
             offer(call, Reason { time, cause: handshake.receiver, state: WaitState::LateReceiver });
         }
         for collective in collectives.iter().filter(|collective| collective.exit > collective.enter) {
+            let Some(reason) = self.reason_in(collective) else { continue };
             let mut next = calls.partition_point(|call| call.exit < collective.exit);
-            if let Some((call, reason)) = ending_in(calls, &mut next, collective.exit).zip(self.reason_in(collective)) {
+            if reason.state == WaitState::ThreadBarrier {
+                // It may be in pieces, with waits for locks between them.
+                let first = calls.partition_point(|call| call.exit <= collective.enter);
+                let inside = (first..calls.len()).take_while(|&call| calls[call].enter < collective.exit);
+                let is_lock = |call: usize| self.regions[calls[call].region as usize].purpose == Purpose::Locking;
+                inside.filter(|&call| !is_lock(call)).for_each(|call| offer(call, reason));
+            } else if let Some(call) = ending_in(calls, &mut next, collective.exit) {
                 offer(call, reason);
             }
         }

@@ -1,0 +1,97 @@
+//! The hypothesis that workers are held up by the one rank that gives them their tasks.
+
+use rayon::prelude::*;
+
+use super::evidence::Evidence;
+use super::finding::{Finding, Outcome, Why};
+use super::shape::name_of;
+use super::wording::{capitalised, length, mostly_in};
+use crate::analysis::iterations::is_generic;
+use crate::run::text::{grouped, percent};
+use crate::run::time::seconds;
+use crate::run::{Band, Result, TimeRange};
+
+/// A master follows from how the program is built, and is worth knowing of from a smaller share on.
+const LEAST_LOSS: f64 = 0.04;
+/// A master that is busy for this share of the time sets the pace.
+pub(super) const SATURATED: f64 = 0.8;
+
+pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
+    let Evidence { run, actors, .. } = *evidence;
+    if run.catalog().messages.count == 0 || actors.count() < 3 {
+        return Ok(Outcome::Untestable);
+    }
+    let Some((hub, workers)) = star(evidence) else { return Ok(Outcome::False(0.0)) };
+    // If it goes through the same iterations as the others, it may be one of them that also gathers their results.
+    let only_serves = !evidence.iterations.are_marked;
+    let (waited, resting) = (waiting_for(evidence, hub)?, evidence.own_time_in(hub, Band::Wait));
+    let is_saturated = busy_share(evidence, hub) > SATURATED;
+    let lost = if only_serves && !is_saturated { waited + resting } else { waited };
+    evidence.master = only_serves.then_some(hub);
+    if evidence.share(lost) < LEAST_LOSS {
+        return Ok(Outcome::False(evidence.share(lost)));
+    }
+
+    let (duration, busy) = (seconds(run.catalog().duration), busy_share(evidence, hub));
+    let mut own = foldhash::HashMap::<u32, f64>::default();
+    for entry in run.profile(actors.processors[hub])?.filter(|entry| entry.band().is_work()) {
+        *own.entry(run.catalog().intervals[entry.interval as usize].region).or_default() += seconds(entry.exclusive);
+    }
+    own.retain(|region, _| !is_generic(&run.catalog().regions[*region as usize]));
+    let suspects = evidence.ranked(own, Some(busy * duration));
+    let kept_busy = (evidence.time_in(Band::Compute) - evidence.own_time_in(hub, Band::Compute)) / duration;
+    let advice = if is_saturated {
+        format!(
+            ". It keeps about {kept_busy:.0} of them busy, so more workers will not help: give it less to do for each \
+             task, or make tasks larger."
+        )
+    } else {
+        format!(
+            ", and it waits {} for them. It could hand out the next task before it deals with a result, and take on \
+             tasks itself.",
+            length(resting)
+        )
+    };
+    let text = format!(
+        "{} is the master of {} workers, and is busy {} of the time{}. They wait {} in all for it{advice}",
+        capitalised(&name_of(run, actors, actors.processors[hub])),
+        grouped(workers as u64),
+        percent(busy),
+        mostly_in(&suspects),
+        length(waited),
+    );
+    let finding = Finding { text, ..evidence.finding(Why::MasterBottleneck, &[hub], lost, suspects) };
+    evidence.claim(&[Band::Wait], lost);
+    evidence.delays.costs[hub].fill(0.0);
+    evidence.master = Some(hub);
+    Ok(Outcome::True(vec![finding]))
+}
+
+pub(super) fn busy_share(evidence: &Evidence<'_>, master: usize) -> f64 {
+    let resting = evidence.own_time_in(master, Band::Wait) + evidence.own_time_in(master, Band::Idle);
+    1.0 - resting / seconds(evidence.run.catalog().duration)
+}
+
+/// The actor that nearly all others hear from alone and answer, and how many do.
+fn star(evidence: &Evidence<'_>) -> Option<(usize, usize)> {
+    let dealings = &evidence.dealings;
+    let hub = (0..dealings.len()).max_by_key(|&index| dealings[index].senders.len())?;
+    let workers = dealings.iter().filter(|own| own.senders == [hub as u32]).count();
+    let is_middle_of_a_line = (dealings.len(), hub) == (3, 1);
+    let is_star = workers * 10 >= (dealings.len() - 1) * 9 && dealings[hub].senders.len() >= workers;
+    (is_star && !is_middle_of_a_line).then_some((hub, workers))
+}
+
+/// The seconds that others wait for `master` while it is not waiting itself.
+fn waiting_for(evidence: &Evidence<'_>, master: usize) -> Result<f64> {
+    let (run, processor) = (evidence.run, evidence.actors.processors[master]);
+    let each = evidence.dealings.par_iter().map(|own| {
+        let stalls = own.stalls.iter().filter(|stall| stall.cause == Some(master as u32));
+        let lost = stalls.map(|stall| {
+            let its_own = run.band_times(processor, TimeRange::new(stall.from, stall.until))?[Band::Wait];
+            Ok(seconds(stall.lost.saturating_sub(its_own).max(0)))
+        });
+        lost.sum::<Result<f64>>()
+    });
+    Ok(each.collect::<Result<Vec<_>>>()?.into_iter().sum())
+}
