@@ -23,6 +23,7 @@ struct Collected {
 }
 
 struct Rows {
+    /// Only of GPU streams, which are still to be united.
     bands: Steps<Band>,
     checkpoints: Vec<Checkpoint>,
     collectives: Vec<Collective>,
@@ -73,9 +74,12 @@ impl Finisher {
         let mut collectives = collectives.unpack();
         collectives.sort_by_key(|call| call.enter);
         let verdicts = judge.verdicts(&calls.unpack(), &collectives, &handshakes.unpack());
-        let by_name: Steps<_> = bands.unpack().into_iter().map(Checkpoint::unpack).collect();
+        let by_name = bands.unpack();
         let (bands, waits) = if by_name.is_empty() { Default::default() } else { steps::split(&by_name, &verdicts) };
-        Rows { checkpoints: steps::checkpoints(&bands), bands, collectives, waits }
+        let checkpoints = steps::checkpoints(&bands);
+        // Freed here, their memory serves the next processor.
+        let is_stream = matches!(layout.processors[processor as usize].kind(), Kind::Gpu | Kind::Stream);
+        Rows { checkpoints, bands: if is_stream { bands } else { Vec::new() }, collectives, waits }
     }
 
     /// If `processor` stands for a GPU, gives it the bands of all its streams, whose rows follow its own.

@@ -120,20 +120,33 @@ pub(super) fn handshakes(calls: &[Call], sent: &[MessageEnd], sender: u32, regio
     found
 }
 
-/// The barriers of `timeline` that the threads of a process share. Their operations are still to be found.
-pub(super) fn thread_barriers(timeline: &Timeline, regions: &[Region]) -> Vec<Collective> {
+/// A barrier that the threads of a process share. Its operation is still to be found.
+#[derive(Clone, Copy)]
+pub(super) struct ThreadBarrier {
+    pub call: Collective,
+    /// When the thread had no more to do: its entry, or the end of the last task that it ran inside.
+    pub arrival: Nanos,
+}
+
+pub(super) fn thread_barriers(timeline: &Timeline, regions: &[Region]) -> Vec<ThreadBarrier> {
     let region_of = |interval: usize| timeline.call_tree.intervals[interval].region;
     let is_barrier = |interval: usize| {
         regions[region_of(interval) as usize].purpose == Purpose::ThreadBarrier
             && matches!(timeline.profile[interval].band(), Band::Wait | Band::Transfer)
     };
-    let mut barriers: Vec<Collective> = Vec::new();
-    if (0..timeline.profile.len()).any(is_barrier) {
-        for span in timeline.spans.iter().filter(|span| is_barrier(span.interval as usize)) {
-            if barriers.last().is_none_or(|outer| span.start >= outer.exit) {
-                let region = region_of(span.interval as usize);
-                barriers.push(Collective { enter: span.start, exit: span.end, region, operation: 0 });
+    let mut barriers: Vec<ThreadBarrier> = Vec::new();
+    let spans = if (0..timeline.profile.len()).any(is_barrier) { &timeline.spans[..] } else { &[] };
+    for &Span { start, end, interval, .. } in spans {
+        let interval = interval as usize;
+        match barriers.last_mut().filter(|outer| start < outer.call.exit) {
+            Some(outer) if end <= outer.call.exit && timeline.profile[interval].band() == Band::Compute => {
+                outer.arrival = outer.arrival.max(end);
             }
+            None if is_barrier(interval) => {
+                let call = Collective { enter: start, exit: end, region: region_of(interval), operation: 0 };
+                barriers.push(ThreadBarrier { call, arrival: start });
+            }
+            _ => {}
         }
     }
     barriers

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Builder;
-use super::calls::{self, Call, Handshake};
+use super::calls::{self, Call, Handshake, ThreadBarrier};
 use super::counters::counter_row;
 use super::layout::Layout;
 use super::packed::Packed;
@@ -45,7 +45,7 @@ struct Rows {
     bands: Packed<i64>,
     calls: Packed<Call>,
     handshakes: Vec<Handshake>,
-    thread_barriers: Vec<Collective>,
+    thread_barriers: Vec<ThreadBarrier>,
     other_links: u64,
     events: Vec<Event>,
     /// Profile entries that the reader gave, which already refer to the run's call tree.

@@ -34,18 +34,20 @@ pub(super) fn overlay<A: Copy, B: Copy, T: PartialEq>(
     }
 }
 
-/// Splits the time of each call into its wait and the rest. Returns the new bands, and the waits that took time.
-pub(super) fn split(bands: &[(Nanos, Band)], verdicts: &[Verdict]) -> (Steps<Band>, Vec<Wait>) {
-    let (mut steps, mut waits) = (Vec::with_capacity(bands.len() + verdicts.len()), Vec::new());
-    let mut next = 0;
+/// Splits the time of each call in the [packed](Checkpoint::pack) `bands` into its wait and the rest.
+/// Returns the new bands, and the waits that took time.
+pub(super) fn split(bands: &[i64], verdicts: &[Verdict]) -> (Steps<Band>, Vec<Wait>) {
+    let (mut steps, mut waits) = (Vec::with_capacity(bands.len() + verdicts.len()), Vec::with_capacity(verdicts.len()));
+    let (mut next, time) = (0, |step: &i64| Checkpoint::unpack(*step).0);
     // Copies the bands from `from` up to `to`, with `band` in place of communication, and returns the time that it got.
     let mut copy = |from: Nanos, to: Nanos, band: Option<Band>| {
         let (mut at, mut replaced) = (from, 0);
         while at < to {
-            while bands.get(next + 1).is_some_and(|step| step.0 <= at) {
+            while bands.get(next + 1).is_some_and(|step| time(step) <= at) {
                 next += 1;
             }
-            let (old, end) = (bands[next].1, bands.get(next + 1).map_or(to, |step| step.0.min(to)));
+            let (old, end) =
+                (Checkpoint::unpack(bands[next]).1, bands.get(next + 1).map_or(to, |step| time(step).min(to)));
             let new = band.filter(|_| matches!(old, Band::Wait | Band::Transfer));
             replaced += new.map_or(0, |_| end - at);
             step_to(&mut steps, at, new.unwrap_or(old));

@@ -4,7 +4,7 @@ use std::io;
 
 use foldhash::{HashMap, HashSet};
 
-use super::calls::{Call, Handshake, ending_in};
+use super::calls::{Call, Handshake, ThreadBarrier, ending_in};
 use super::regions::{Purpose, Region};
 use super::spool::Spool;
 use crate::run::{Band, Collective, Nanos, Operation, Wait, WaitState};
@@ -36,7 +36,7 @@ pub(super) struct Exchange {
     pub handshakes: Spool<Handshake>,
     meetings: Vec<Meeting>,
     /// Each with its process and its processor.
-    thread_barriers: Vec<(u32, u32, Collective)>,
+    thread_barriers: Vec<(u32, u32, ThreadBarrier)>,
     /// By process.
     releases: HashMap<u32, Vec<Arrival>>,
 }
@@ -56,8 +56,8 @@ impl Exchange {
         self.meetings.len()
     }
 
-    pub fn add_thread_barrier(&mut self, process: u32, processor: u32, call: Collective) {
-        self.thread_barriers.push((process, processor, call));
+    pub fn add_thread_barrier(&mut self, process: u32, processor: u32, barrier: ThreadBarrier) {
+        self.thread_barriers.push((process, processor, barrier));
     }
 
     pub fn add_release(&mut self, process: u32, release: Arrival) {
@@ -74,10 +74,10 @@ impl Exchange {
     pub fn settle(&mut self, processors: u32) -> io::Result<()> {
         self.releases.values_mut().for_each(|releases| releases.sort_unstable());
         let mut barriers = std::mem::take(&mut self.thread_barriers);
-        barriers.sort_by_key(|&(process, _, call)| (process, call.region, call.enter));
+        barriers.sort_by_key(|&(process, _, ThreadBarrier { call, .. })| (process, call.region, call.enter));
         // No thread leaves a barrier before all have entered it.
         let (mut open, mut team_so_far) = (None, HashSet::default());
-        for (process, processor, call) in barriers {
+        for (process, processor, ThreadBarrier { call, arrival }) in barriers {
             let (first_exit, operation) = match open {
                 Some((team, first_exit, operation))
                     if team == (process, call.region)
@@ -94,6 +94,8 @@ impl Exchange {
             team_so_far.insert(processor);
             open = Some(((process, call.region), first_exit, operation));
             self.meet(processor, Collective { operation, ..call }, false);
+            let last = &mut self.meetings[operation as usize].last;
+            *last = Some((arrival, processor)).max(*last);
         }
 
         let mut questions = std::mem::take(&mut self.handshakes);
@@ -141,9 +143,12 @@ impl Judge<'_> {
             let time = if handshake.time < calls[call].exit { handshake.time } else { calls[call].enter };
             offer(call, Reason { time, cause: handshake.receiver, state: WaitState::LateReceiver });
         }
+        let (mut next, mut last_exit) = (0, 0);
         for collective in collectives.iter().filter(|collective| collective.exit > collective.enter) {
             let Some(reason) = self.reason_in(collective) else { continue };
-            let mut next = calls.partition_point(|call| call.exit < collective.exit);
+            if collective.exit < std::mem::replace(&mut last_exit, collective.exit) {
+                next = calls.partition_point(|call| call.exit < collective.exit);
+            }
             if reason.state == WaitState::ThreadBarrier {
                 // It may be in pieces, with waits for locks between them.
                 let first = calls.partition_point(|call| call.exit <= collective.enter);
