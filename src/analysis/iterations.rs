@@ -88,15 +88,26 @@ impl Iterations {
         lengths.get(lengths.len() / 2).copied().filter(|&length| length > 0)
     }
 
-    /// For each actor, its time in the bands that `count` in each part.
+    /// For each actor, its time in each part in the bands that `counts`.
     pub fn times(&self, run: &Run, actors: &Actors, counts: fn(Band) -> bool) -> Result<Vec<Vec<Nanos>>> {
         let row = |(&actor, bounds): (&u32, &Vec<Nanos>)| {
-            let so_far = |&time: &Nanos| {
-                let times = run.band_times(actor, TimeRange::new(0, time))?;
-                Ok(times.each().filter(|&(band, _)| counts(band)).fold(0, |sum, (_, time)| time.saturating_add(sum)))
-            };
-            let sums: Vec<Nanos> = [Ok(0)].into_iter().chain(bounds[1..].iter().map(so_far)).collect::<Result<_>>()?;
-            Ok(sums.windows(2).map(|pair| pair[1].saturating_sub(pair[0])).collect())
+            if !run.catalog().has_timeline {
+                let totals = run.processors()[actor as usize].totals;
+                let counted = totals.each().filter(|&(band, _)| counts(band));
+                return Ok(vec![counted.fold(0, |sum, (_, time)| time.saturating_add(sum))]);
+            }
+            let (mut row, mut part, mut last) = (vec![0; self.count()], 0, (0, Band::Idle));
+            for change in run.band_changes(actor)?.chain([(run.catalog().duration, Band::Idle)]) {
+                let (since, band) = std::mem::replace(&mut last, change);
+                while counts(band) && part < row.len() {
+                    row[part] += (change.0.min(bounds[part + 1]) - since.max(bounds[part])).max(0);
+                    if bounds[part + 1] >= change.0 {
+                        break;
+                    }
+                    part += 1;
+                }
+            }
+            Ok(row)
         };
         actors.processors.par_iter().zip(&self.bounds).map(row).collect()
     }

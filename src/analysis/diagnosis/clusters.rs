@@ -8,6 +8,9 @@ use rayon::prelude::*;
 const LEAST_EXCESS: f64 = 0.06;
 /// The nearest members and non-members are at least this share of the groups' distance apart.
 const LEAST_GAP: f64 = 0.25;
+/// With so few iterations little is known of chance, so the least extra work is larger.
+const SHORT: usize = 6;
+const LEAST_EXCESS_IF_SHORT: f64 = 0.12;
 /// The first search takes iterations in so many blocks at most, times actors.
 const MOST_BLOCKS: usize = 128;
 const MOST_CELLS: usize = 1 << 19;
@@ -45,16 +48,7 @@ impl Table {
         let parts = work[0].len();
         let means: Vec<_> =
             (0..parts).map(|part| work.iter().map(|row| row[part]).sum::<f64>() / work.len() as f64).collect();
-        // From one iteration to the next, a fault seldom changes and chance always does.
-        let rows = work.iter().step_by(work.len().div_ceil(256));
-        let changes = rows.flat_map(|row| (1..parts).take(1024).map(move |part| (row, part)));
-        let changes = changes.filter(|&(_, part)| means[part] > 0.0 && means[part - 1] > 0.0);
-        let mut changes: Vec<_> =
-            changes.map(|(row, part)| (row[part] / means[part] - row[part - 1] / means[part - 1]).abs()).collect();
-        let middle = changes.len() / 2;
-        let median = if changes.len() < 4 { 0.0 } else { *changes.select_nth_unstable_by(middle, f64::total_cmp).1 };
-        // The median of such changes is 0.95 standard deviations, and a mean takes its own part of each.
-        let relative = median / 0.95 / (1.0 - 1.0 / work.len() as f64).sqrt();
+        let relative = relative_noise(work, &means);
         Self {
             sums: work.par_iter().map(|row| running(&mut row.iter().copied())).collect(),
             noise: running(&mut means.iter().map(|mean| (mean * relative).powi(2))),
@@ -100,6 +94,7 @@ impl Table {
         let (count, least, chance) = (values.len() as f64, values[0], self.chance(&parts));
         let (total, squares) =
             values.iter().fold((0.0, 0.0), |sums, value| (sums.0 + value - least, sums.1 + (value - least).powi(2)));
+        let least_excess = if (2..=SHORT).contains(&self.parts()) { LEAST_EXCESS_IF_SHORT } else { LEAST_EXCESS };
         let (mut below, mut best) = (0.0, None::<(f64, f64, f64, f64)>);
         for (index, pair) in values.windows(2).enumerate() {
             below += pair[0] - least;
@@ -108,7 +103,7 @@ impl Table {
             let distance = high - low;
             let score = distance * distance * lows * highs / count;
             let spread = ((squares - total * total / count - score).max(0.0) / count).sqrt();
-            let is_clear = distance >= chance.max(4.5 * spread).max(LEAST_EXCESS * (low + least))
+            let is_clear = distance >= chance.max(4.5 * spread).max(least_excess * (low + least))
                 && pair[1] - pair[0] >= LEAST_GAP * distance;
             if pair[1] > pair[0] && (is_clear || !must_be_clear) && best.is_none_or(|best| score > best.0) {
                 best = Some((score, pair[1], low + least, high + least));
@@ -143,6 +138,31 @@ impl Table {
     }
 }
 
+/// The standard deviation that chance gives an actor's work in one iteration, as a share of that work.
+/// From one iteration to the next, a fault seldom changes and chance always does.
+fn relative_noise(work: &[Vec<f64>], means: &[f64]) -> f64 {
+    let rows: Vec<_> = work.iter().step_by(work.len().div_ceil(256)).collect();
+    let steps = || (1..means.len()).take(1024).filter(|&part| means[part] > 0.0 && means[part - 1] > 0.0);
+    let quantile = |values: &mut dyn Iterator<Item = f64>, share: f64| {
+        let mut sizes: Vec<_> = values.map(f64::abs).filter(|size| size.is_finite()).collect();
+        let place = (sizes.len() as f64 * share) as usize;
+        (sizes.len() >= 4).then(|| *sizes.select_nth_unstable_by(place, f64::total_cmp).1)
+    };
+    let change = |row: &[f64], part: usize| row[part] / means[part] - row[part - 1] / means[part - 1];
+    let median = quantile(&mut rows.iter().flat_map(|row| steps().map(|part| change(row, part))), 0.5);
+    // The median of such changes is 0.95 standard deviations, and a mean takes its own part of each.
+    let usual = median.unwrap_or(0.0) / 0.95 / (1.0 - 1.0 / work.len() as f64).sqrt();
+
+    // In a short run, the start and the end of a fault are most of the changes, but neighbours mostly share them.
+    // A third of their differences are under 0.86 standard deviations. Neighbours may share their chance too,
+    // so that counts only where it is far smaller, and then twice.
+    let growth = |row: &[f64], part: usize| (row[part] / row[part - 1]).ln();
+    let mut differences =
+        rows.windows(2).flat_map(|pair| steps().map(|part| growth(pair[0], part) - growth(pair[1], part)));
+    let shared = quantile(&mut differences, 1.0 / 3.0).map(|third| third / 0.86);
+    shared.filter(|shared| means.len() <= SHORT && usual > 5.0 * shared).map_or(usual, |shared| 2.0 * shared)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,6 +183,13 @@ mod tests {
             let found = table.best_cluster().unwrap();
             assert_eq!((found.members, found.parts), (members.collect(), parts));
         }
+    }
+
+    #[test]
+    fn a_fault_in_most_of_a_short_run_is_not_taken_for_chance() {
+        let work = [[1.0, 3.02, 1.01], [1.01, 2.97, 0.99], [0.99, 1.0, 1.02], [1.02, 0.98, 1.0]];
+        let found = Table::new(&work.map(Vec::from)).best_cluster().unwrap();
+        assert_eq!((found.members, found.parts), (vec![0, 1], 1..2));
     }
 
     #[test]

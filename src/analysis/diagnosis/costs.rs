@@ -49,11 +49,12 @@ fn test_band(evidence: &mut Evidence<'_>, (why, band): (Why, Band), doing: &str,
     let suspects = regions_of(evidence, band);
     let mut finding = evidence.finding(why, &holders(evidence, band), lost, suspects);
     finding.when = bulk_of(evidence, band)?;
-    let lead = evidence.spend(lost);
+    let lead = evidence.spend(evidence.time_in(band));
     let whose = (!finding.place.ranks.is_empty()).then(|| format!(" Most of that is on {}.", finding.place.name));
     let (regions, during) = (mostly_in(&finding.suspects), evidence.during(finding.when));
     let advice = if advice.is_empty() { String::new() } else { format!(" {advice}") };
-    finding.text = format!("{lead} {doing}{regions}{during}.{}{advice}", whose.unwrap_or_default());
+    finding.text =
+        format!("{lead} {doing}{regions}{during}.{}{}{advice}", whose.unwrap_or_default(), evidence.claimed_note(band));
     evidence.claim(&[band], lost);
     Ok(Outcome::True(vec![finding]))
 }
@@ -132,10 +133,16 @@ pub(super) fn io(evidence: &mut Evidence<'_>) -> Result<Outcome> {
 }
 
 pub(super) fn overhead(evidence: &mut Evidence<'_>) -> Result<Outcome> {
-    let is_start_up = evidence.regions_in(&[Band::System]).first().is_some_and(|(name, share)| {
-        *share > 0.5 && ["init", "finalize"].iter().any(|word| name.to_lowercase().contains(word))
-    });
-    let advice = if is_start_up { "That is paid once, so a longer run would hide it." } else { "" };
+    let main = regions_of(evidence, Band::System).into_iter().next().filter(|first| first.1 > 0.5);
+    let advice = match main.map(|first| first.0.to_lowercase()) {
+        Some(name) if name.contains("init") || name.contains("finalize") => {
+            "That is paid once, so a longer run would hide it."
+        }
+        Some(name) if name.contains("barrier") => {
+            "That is after the last thread has arrived, as when there are more threads than cores."
+        }
+        _ => "",
+    };
     test_band(evidence, (Why::Overhead, Band::System), "in the runtime", advice)
 }
 

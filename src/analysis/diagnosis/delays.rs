@@ -7,23 +7,29 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::stalls::Dealings;
+use super::stalls::{Dealings, Stall, count_from_near};
 use crate::analysis::Iterations;
 use crate::run::time::seconds;
 
 /// Waits that end at one instant are ordered by following their causes this far.
 const LONGEST_INSTANT_CHAIN: usize = 256;
 
-/// One wait's way back to its cause.
+/// One wait's way back to its cause. With no cause, its shares are 0.
+#[derive(Clone, Copy, Default)]
 struct Link {
+    lost: f64,
     cause: u32,
     /// The cause's iteration.
     part: u32,
     /// The cause's own stalls since the two met.
     stalls: [u32; 2],
-    /// The share that is due to the cause's work, and that for each nanosecond of its stalls.
+    /// Whether the last of them ends when this one does.
+    is_instant: bool,
+    /// The share that is due to the cause's work, and that for each second of its stalls.
     direct: f64,
     handed_on: f64,
+    /// What later waits hand on for each second of this one, as the difference from the next stall's.
+    change: f64,
 }
 
 /// The seconds of waiting that each actor causes in each iteration.
@@ -35,41 +41,34 @@ pub(super) struct Delays {
 
 impl Delays {
     pub fn trace(dealings: &[Dealings], iterations: &Iterations) -> Self {
-        let links: Vec<Vec<_>> = dealings
-            .par_iter()
-            .map(|own| (0..own.stalls.len()).map(|index| link(dealings, own, index, iterations)).collect())
-            .collect();
+        let mut links: Vec<_> = dealings.par_iter().map(|own| links_of(own, dealings, iterations)).collect();
         let in_order = |(actor, own): (usize, &Dealings)| {
-            let each = own.stalls.iter().enumerate();
-            each.map(|(index, stall)| {
-                (Reverse((stall.until, instant_chain(dealings, &links, actor, index), index as u32)), actor as u32)
-            })
-            .collect::<Vec<_>>()
+            let key = |(index, &until)| Reverse((until, instant_chain(&links, actor, index) as u32, actor as u32));
+            own.ends.iter().enumerate().map(key).collect::<Vec<_>>()
         };
         let mut order: Vec<_> = dealings.par_iter().enumerate().flat_map_iter(in_order).collect();
-        order.par_sort_unstable();
+        let piece = order.len().div_ceil(rayon::current_num_threads()).max(1);
+        order.par_chunks_mut(piece).for_each(<[_]>::sort_unstable);
+        // This only merges the sorted pieces.
+        order.sort();
 
-        let mut costs = vec![vec![0.0; iterations.count()]; dealings.len()];
-        // What later waits hand on for each nanosecond of a stall, as differences from the next stall's.
-        let mut changes: Vec<_> = dealings.iter().map(|own| vec![0.0; own.stalls.len()]).collect();
-        let mut states: Vec<_> = dealings.iter().map(|own| (own.stalls.len(), 0.0)).collect();
-        let mut indirect_s = 0.0;
-        for (Reverse((_, _, index)), actor) in order {
-            let (actor, index) = (actor as usize, index as usize);
-            let (unvisited, rate) = &mut states[actor];
-            *rate += changes[actor][index.min(*unvisited)..*unvisited].iter().sum::<f64>();
-            *unvisited = index.min(*unvisited);
-            let lost = dealings[actor].stalls[index].lost;
-            let inherited = (*rate * lost as f64).max(0.0);
-            let Some(link) = &links[actor][index] else { continue };
-            let (cause, weight) = (link.cause as usize, seconds(lost) + inherited);
+        let (mut costs, mut indirect_s) = (vec![vec![0.0; iterations.count()]; dealings.len()], 0.0);
+        // For each actor: how many of its stalls are yet to be visited, and what was handed on to the last one visited.
+        let mut states: Vec<_> = links.iter().map(|own| (own.len(), 0.0)).collect();
+        for Reverse((_, _, actor)) in order {
+            let (unvisited, rate) = &mut states[actor as usize];
+            *unvisited -= 1;
+            let link = links[actor as usize][*unvisited];
+            *rate += link.change;
+            let inherited = (*rate * link.lost).max(0.0);
+            let (cause, weight) = (link.cause as usize, link.lost + inherited);
             costs[cause][link.part as usize] += weight * link.direct;
             indirect_s += inherited * link.direct;
             let [first, end] = link.stalls.map(|index| (index as usize).min(states[cause].0));
             if first < end {
-                changes[cause][end - 1] += weight * link.handed_on;
+                links[cause][end - 1].change += weight * link.handed_on;
                 if let Some(before) = first.checked_sub(1) {
-                    changes[cause][before] -= weight * link.handed_on;
+                    links[cause][before].change -= weight * link.handed_on;
                 }
             }
         }
@@ -81,30 +80,36 @@ impl Delays {
     }
 }
 
-fn link(dealings: &[Dealings], own: &Dealings, index: usize, iterations: &Iterations) -> Option<Link> {
-    let stall = &own.stalls[index];
-    let cause = stall.cause?;
-    let other = &dealings[cause as usize];
-    let (first, end) = (other.ended_by(stall.since[1]), other.ended_by(stall.until));
-    let others_waits = other.lost_in(first..end) as f64;
-    let own_work =
-        (stall.from as f64 - stall.since[0] as f64) - own.lost_in(own.ended_by(stall.since[0])..index) as f64;
-    let extra = (stall.until as f64 - stall.since[1] as f64 - others_waits - own_work.max(0.0)).max(0.0);
-    let whole = extra + others_waits;
-    let part =
-        iterations.bounds[cause as usize].partition_point(|&bound| bound < stall.until).clamp(1, iterations.count())
-            - 1;
-    let stalls = [first as u32, end as u32];
-    (whole > 0.0).then(|| Link { cause, part: part as u32, stalls, direct: extra / whole, handed_on: 1.0 / whole })
+fn links_of(own: &Dealings, dealings: &[Dealings], iterations: &Iterations) -> Vec<Link> {
+    let (count, mut part) = (own.stalls.len(), 0);
+    let link = |(index, stall): (usize, &Stall)| {
+        let lost = seconds(stall.lost);
+        let Some(cause) = stall.cause else { return Link { lost, ..Link::default() } };
+        let other = &dealings[cause as usize];
+        let end = count_from_near(&other.ends, index * other.ends.len() / count, stall.until);
+        let first = count_from_near(&other.ends[..end], end, stall.since[1]);
+        let own_waits = own.lost_in(count_from_near(&own.ends[..index], index, stall.since[0])..index);
+        let own_work = (seconds(stall.from) - seconds(stall.since[0]) - own_waits).max(0.0);
+        let others_waits = other.lost_in(first..end);
+        let extra = (seconds(stall.until) - seconds(stall.since[1]) - others_waits - own_work).max(0.0);
+        let handed_on = if extra + others_waits > 1e-10 { 1.0 / (extra + others_waits) } else { 0.0 };
+        part = count_from_near(&iterations.bounds[cause as usize], part, stall.until.saturating_sub(1));
+        Link {
+            lost,
+            cause,
+            part: part.clamp(1, iterations.count()) as u32 - 1,
+            stalls: [first as u32, end as u32],
+            is_instant: other.ends[..end].last() == Some(&stall.until),
+            direct: extra * handed_on,
+            handed_on,
+            change: 0.0,
+        }
+    };
+    own.stalls.iter().enumerate().map(link).collect()
 }
 
 /// Through how many waits that end at the same instant a stall goes back, as where messages take no time.
-fn instant_chain(dealings: &[Dealings], links: &[Vec<Option<Link>>], actor: usize, index: usize) -> usize {
-    let until = dealings[actor].stalls[index].until;
-    let back = |&(actor, index): &(usize, usize)| {
-        let link = links[actor][index].as_ref()?;
-        let last = (link.stalls[1] as usize).checked_sub(1)?;
-        (dealings[link.cause as usize].stalls[last].until == until).then_some((link.cause as usize, last))
-    };
-    std::iter::successors(Some((actor, index)), back).take(LONGEST_INSTANT_CHAIN).count()
+fn instant_chain(links: &[Vec<Link>], actor: usize, index: usize) -> usize {
+    let back = |link: &&Link| link.is_instant.then(|| &links[link.cause as usize][link.stalls[1] as usize - 1]);
+    std::iter::successors(Some(&links[actor][index]), back).take(LONGEST_INSTANT_CHAIN).count()
 }

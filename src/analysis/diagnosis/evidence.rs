@@ -156,6 +156,12 @@ impl<'a> Evidence<'a> {
         self.ranked(times, None)
     }
 
+    /// Such as ` Other findings explain 20% of that.`, if they have claimed much of `band`.
+    pub fn claimed_note(&self, band: Band) -> String {
+        let claimed = 1.0 - self.unclaimed(&[band]) / self.time_in(band);
+        if claimed > 0.02 { format!(" Other findings explain {} of that.", percent(claimed)) } else { String::new() }
+    }
+
     /// Such as `Ranks spend 12% of their time`.
     pub fn spend(&self, time: f64) -> String {
         let share = percent(self.share(time).min(1.0));

@@ -75,6 +75,7 @@ impl Excess {
             (Some(region), _) if (own * low / (others * high) - 1.0).abs() < 0.02 => {
                 format!("{how} in {}", quoted(region))
             }
+            (Some(region), Some((_, 0.99..))) => format!("{how}, with all the extra time in {}", quoted(region)),
             (Some(region), Some((_, share))) => {
                 format!("{how}, with {} of the extra time in {}", percent(*share), quoted(region))
             }
@@ -94,7 +95,7 @@ impl Excess {
             evidence.during(*when),
             if *why == Why::SerialSection { "Shared out" } else { "Balanced" },
             length(*gain),
-            percent(gain / seconds(evidence.run.catalog().duration)),
+            percent(gain / seconds(evidence.studied.length())),
         );
         Ok(Finding { text, ..finding })
     }

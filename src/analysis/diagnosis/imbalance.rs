@@ -31,6 +31,10 @@ pub(super) fn load(evidence: &mut Evidence<'_>) -> Result<Outcome> {
         if let Some(finding) = tasks::slow_workers(evidence, master)? {
             return Ok(Outcome::True(vec![finding]));
         }
+        // With no common iterations, the master decides who works when.
+        if !evidence.iterations.are_marked {
+            return Ok(Outcome::False(0.0));
+        }
         // Its work is of another kind, and has been explained.
         for part in 0..evidence.iterations.count() {
             evidence.work[master][part] = usual_work(&evidence.work, &[master], part);
@@ -100,7 +104,7 @@ fn clear_excesses(evidence: &Evidence<'_>) -> Vec<Excess> {
     for _ in 0..if iterations.are_marked { MOST_NAMED } else { MOST_SOUGHT } {
         let Some(cluster) = Table::new(&work).best_cluster() else { break };
         let new = weigh(evidence, &work, cluster);
-        if evidence.share(new.lost) < LEAST_LOSS[0] {
+        if evidence.share(new.lost) < LEAST_LOSS[0] / 4.0 {
             break;
         }
         level(&mut work, &new);
@@ -113,6 +117,11 @@ fn clear_excesses(evidence: &Evidence<'_>) -> Vec<Excess> {
     }
     found.sort_by(|a, b| b.lost.total_cmp(&a.lost));
     let largest = found.first().map_or(0.0, |first| evidence.share(first.lost));
+    // Small ones that come in numbers are the machine's usual noise.
+    let peers = found.iter().filter(|excess| evidence.share(excess.lost) > largest / 4.0);
+    if largest < LEAST_LOSS[1] && peers.map(|excess| excess.parts.len()).sum::<usize>() > 1 {
+        return Vec::new();
+    }
     let least = |place: usize| if iterations.are_marked { LEAST_LOSS[place.min(1)] } else { LEAST_LOSS_UNMARKED };
     let matters = |(place, excess): &(usize, Excess)| {
         let lasts: f64 = excess.ranges(iterations, excess.members[0]).iter().map(|range| seconds(range.length())).sum();
@@ -130,9 +139,11 @@ fn overlap(known: &Range<usize>, new: &Range<usize>) -> bool {
 /// What `cluster` costs: the waiting that was followed back to it, or else what follows from the `work`.
 fn weigh(evidence: &Evidence<'_>, work: &[Vec<f64>], Cluster { members, parts, high, low, .. }: Cluster) -> Excess {
     let traced: f64 = members.iter().flat_map(|&row| &evidence.delays.costs[row][parts.clone()]).sum();
-    let estimate = ((high - low) * (work.len() - members.len()) as f64).min(evidence.unclaimed(evidence.held_up()));
+    let expected = (high - low) * (work.len() - members.len()) as f64;
+    let estimate = expected.min(evidence.unclaimed(evidence.held_up()));
     let is_traced = traced > 0.0 && traced >= 0.75 * estimate;
-    let lost = if is_traced { traced } else { estimate };
+    // In a pipeline, waits go back to a rank's usual work as well.
+    let lost = if is_traced { traced.min(1.5 * expected) } else { estimate };
     let gain = (high - low) * (1.0 - members.len() as f64 / work.len() as f64);
     Excess { members, parts: vec![parts], high, low, lost, gain, is_traced, is_clear: true }
 }

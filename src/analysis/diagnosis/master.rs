@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, Why};
-use super::shape::name_of;
+use super::shape::{name_of, place};
+use super::waiting::main_causes;
 use super::wording::{capitalised, length, mostly_in};
 use crate::analysis::iterations::is_generic;
 use crate::run::text::{grouped, percent};
@@ -25,12 +26,13 @@ pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     // If it goes through the same iterations as the others, it may be one of them that also gathers their results.
     let only_serves = !evidence.iterations.are_marked;
     let (waited, resting) = (waiting_for(evidence, hub)?, evidence.own_time_in(hub, Band::Wait));
-    let is_saturated = busy_share(evidence, hub) > SATURATED;
-    let lost = if only_serves && !is_saturated { waited + resting } else { waited };
+    let own_loss = if only_serves { waited + resting } else { waited };
     evidence.master = only_serves.then_some(hub);
-    if evidence.share(lost) < LEAST_LOSS {
-        return Ok(Outcome::False(evidence.share(lost)));
+    if evidence.share(own_loss) < LEAST_LOSS {
+        return Ok(Outcome::False(evidence.share(own_loss)));
     }
+    // Who gets the last tasks, and keeps the others waiting, is the master's choice too.
+    let lost = if only_serves { own_loss.max(evidence.waits.total()) } else { own_loss };
 
     let (duration, busy) = (seconds(run.catalog().duration), busy_share(evidence, hub));
     let mut own = foldhash::HashMap::<u32, f64>::default();
@@ -40,7 +42,7 @@ pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     own.retain(|region, _| !is_generic(&run.catalog().regions[*region as usize]));
     let suspects = evidence.ranked(own, Some(busy * duration));
     let kept_busy = (evidence.time_in(Band::Compute) - evidence.own_time_in(hub, Band::Compute)) / duration;
-    let advice = if is_saturated {
+    let advice = if busy > SATURATED {
         format!(
             ". It keeps about {kept_busy:.0} of them busy, so more workers will not help: give it less to do for each \
              task, or make tasks larger."
@@ -53,18 +55,34 @@ pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
         )
     };
     let text = format!(
-        "{} is the master of {} workers, and is busy {} of the time{}. They wait {} in all for it{advice}",
+        "{} is the master of {} workers, and is busy {} of the time{}. They wait {} in all for it{advice}{}",
         capitalised(&name_of(run, actors, actors.processors[hub])),
         grouped(workers as u64),
         percent(busy),
         mostly_in(&suspects),
         length(waited),
+        last_tasks(evidence, hub, lost - own_loss),
     );
     let finding = Finding { text, ..evidence.finding(Why::MasterBottleneck, &[hub], lost, suspects) };
     evidence.claim(&[Band::Wait], lost);
-    evidence.delays.costs[hub].fill(0.0);
+    let explained = if only_serves { 0..actors.count() } else { hub..hub + 1 };
+    for costs in &mut evidence.delays.costs[explained] {
+        costs.fill(0.0);
+    }
     evidence.master = Some(hub);
     Ok(Outcome::True(vec![finding]))
+}
+
+/// A sentence on the `time` that workers wait for each other, if that matters.
+fn last_tasks(evidence: &Evidence<'_>, master: usize, time: f64) -> String {
+    if evidence.share(time) < LEAST_LOSS {
+        return String::new();
+    }
+    let mut causes = main_causes(evidence);
+    causes.retain(|&cause| cause != master);
+    let whose =
+        (!causes.is_empty()).then(|| format!(", above all on {}", place(evidence.run, evidence.actors, &causes).name));
+    format!(" Workers also wait {} for tasks that end late{}.", length(time), whose.unwrap_or_default())
 }
 
 pub(super) fn busy_share(evidence: &Evidence<'_>, master: usize) -> f64 {

@@ -50,7 +50,9 @@ pub(super) fn name_of(run: &Run, actors: &Actors, processor: u32) -> String {
         (_, _, Some(gpu)) if actors.count() > run.ranks() as usize => {
             format!("{} of rank {rank}", shortened(&gpu.name, 40))
         }
-        ("threads", Some((_, thread)), _) if run.catalog().ranks_are_threads => shortened(thread, 40),
+        ("threads", Some((process, thread)), _) if run.catalog().ranks_are_threads || thread.starts_with(process) => {
+            shortened(thread, 40)
+        }
         ("threads", Some((process, thread)), _) => {
             let process = if has_rank(process) { format!("rank {rank}") } else { shortened(process, 30) };
             format!("{} of {process}", shortened(thread, 40))
@@ -84,7 +86,7 @@ pub(super) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
     let is_there = |actor: &&u32| cells.binary_search(&run.processors()[**actor as usize].cell).is_ok();
     let is_of_whole_ranks = guilty.len() > 1 && actors.processors.iter().filter(is_there).count() == guilty.len();
     let of_all = format!("{} of {} {noun}", grouped(guilty.len() as u64), grouped(actors.count() as u64));
-    let by_number = is_of_whole_ranks && !run.catalog().ranks_are_threads;
+    let by_number = is_of_whole_ranks && !run.catalog().ranks_are_threads && actors.count() >= run.ranks() as usize;
 
     let on_grid = on_grid(run, &cells).filter(|_| by_number && cells.len() > 1);
     let figure = hosts(run, actors, &processors).filter(|_| is_of_whole_ranks).or(on_grid);

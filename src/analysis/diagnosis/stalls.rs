@@ -1,9 +1,12 @@
 //! The waits of each actor, each with the time since which it and its cause have run apart.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::analysis::Actors;
+use crate::run::time::seconds;
 use crate::run::{Band, Direction, Nanos, Result, Run, TimeRange, WaitState};
 
 #[derive(Clone, Copy)]
@@ -11,8 +14,6 @@ pub(super) struct Stall {
     pub from: Nanos,
     pub until: Nanos,
     pub lost: Nanos,
-    /// What the actor's earlier stalls lost.
-    pub lost_before: Nanos,
     /// When the two last met: on the waiter's timeline, and on the cause's.
     pub since: [Nanos; 2],
     /// The index of an actor.
@@ -26,6 +27,10 @@ pub(super) struct Stall {
 pub(super) struct Dealings {
     /// In the order of their ends.
     pub stalls: Vec<Stall>,
+    /// Those ends, kept apart to be searched quickly.
+    pub ends: Vec<Nanos>,
+    /// What the stalls before each index lost.
+    lost_before: Vec<Nanos>,
     /// The actors that it receives messages from, in order.
     pub senders: Vec<u32>,
 }
@@ -55,7 +60,7 @@ impl Dealings {
         let mut senders = Vec::from_iter(messages.iter().map(|message| message.0).collect::<HashSet<_>>());
         senders.sort_unstable();
 
-        let (mut stalls, mut lost_before) = (Vec::with_capacity(waits.len()), Nanos::default());
+        let mut stalls = Vec::with_capacity(waits.len());
         let (mut last_met, mut messages) = (HashMap::<u32, [Nanos; 2]>::default(), messages.into_iter().peekable());
         let (mut meetings, mut last_meeting, mut counted_until) = (meetings.into_iter().peekable(), 0, 0);
         for wait in waits {
@@ -72,28 +77,51 @@ impl Dealings {
             let (cause, region, state) = (wait.cause().and_then(other), wait.region(), wait.state());
             let met = cause.and_then(|cause| last_met.get(&cause)).copied().unwrap_or_default();
             let since = met.map(|time| time.max(last_meeting));
-            if lost > 0 {
-                stalls.push(Stall { from, until, lost, lost_before, since, cause, region, state });
-                lost_before = lost_before.saturating_add(lost);
-            }
+            stalls.extend((lost > 0).then_some(Stall { from, until, lost, since, cause, region, state }));
             if let Some(cause) = cause.filter(|_| matches!(state, WaitState::LateReceiver | WaitState::Lock)) {
                 last_met.insert(cause, [until; 2]);
             }
         }
-        Ok(Self { stalls, senders })
+        let sums = stalls.iter().scan(0, |sum: &mut Nanos, stall| {
+            *sum = sum.saturating_add(stall.lost);
+            Some(*sum)
+        });
+        let lost_before = [0].into_iter().chain(sums).collect();
+        Ok(Self { ends: stalls.iter().map(|stall| stall.until).collect(), stalls, lost_before, senders })
     }
 
     /// How many stalls have ended by `time`.
     pub fn ended_by(&self, time: Nanos) -> usize {
-        self.stalls.partition_point(|stall| stall.until <= time)
+        self.ends.partition_point(|&end| end <= time)
     }
 
-    /// What the stalls with these indexes lost.
-    pub fn lost_in(&self, indexes: std::ops::Range<usize>) -> Nanos {
-        let within = self.stalls.get(indexes).unwrap_or_default();
-        within
-            .first()
-            .zip(within.last())
-            .map_or(0, |(first, last)| last.lost_before.saturating_add(last.lost) - first.lost_before)
+    /// The seconds that the stalls with these indexes lost.
+    pub fn lost_in(&self, indexes: Range<usize>) -> f64 {
+        seconds(self.lost_before[indexes.end] - self.lost_before[indexes.start])
+    }
+}
+
+/// How many of `times`, which are in order, are no later than `time`. It is quick if that is about `guess`.
+pub(super) fn count_from_near(times: &[Nanos], guess: usize, time: Nanos) -> usize {
+    let (mut low, mut high, mut step) = (guess.min(times.len()), guess.min(times.len()), 1);
+    while low > 0 && times[low - 1] > time {
+        (low, high, step) = (low.saturating_sub(step), low - 1, step * 2);
+    }
+    while high < times.len() && times[high] <= time {
+        (low, high, step) = (high + 1, times.len().min(high + step), step * 2);
+    }
+    low + times[low..high].partition_point(|&each| each <= time)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_guess_gives_the_same_count() {
+        let times = [1, 3, 3, 3, 4, 8, 9, 9, 12, 20];
+        for (guess, time) in (0..13).flat_map(|guess| (0..22).map(move |time| (guess, time))) {
+            assert_eq!(count_from_near(&times, guess, time), times.partition_point(|&each| each <= time));
+        }
     }
 }

@@ -15,7 +15,10 @@ use crate::run::time::seconds;
 use crate::run::{Band, Direction, Nanos, Result, TimeRange};
 
 /// The logarithm of the odds against chance that a difference needs, beyond the number of ways to find one.
-const SURE: f64 = 3.5;
+/// Equal workers reach it in about one run of a thousand.
+const SURE: f64 = 6.0;
+/// With so few workers, a task is compared with all others, and with more only with those of other workers.
+const FEW: usize = 8;
 const LEAST_RATIO: f64 = 1.1;
 
 #[derive(Clone, Copy)]
@@ -93,11 +96,10 @@ fn find(tasks: &[Task], workers: usize, whole: TimeRange) -> Option<Split> {
     });
     let ways_to_choose_a_time = (2.0 * tasks.len() as f64 / workers as f64).ln().max(0.0);
     let margin = |split: &Split| split.odds - if split.range == whole { 0.0 } else { ways_to_choose_a_time };
-    let splits: Vec<_> =
-        windows.collect::<Vec<_>>().into_par_iter().filter_map(|at| split(tasks, workers, at)).collect();
-    let rough = splits.into_iter().max_by(|a, b| margin(a).total_cmp(&margin(b)))?;
-    let fine = split(tasks, workers, best_range(tasks, &rough, whole))?;
-    (margin(&fine).max(margin(&rough)) >= SURE).then_some(fine)
+    let refined = |rough: Split| split(tasks, workers, best_range(tasks, &rough, whole));
+    let each = windows.collect::<Vec<_>>().into_par_iter().filter_map(|window| refined(split(tasks, workers, window)?));
+    let best = each.chain(split(tasks, workers, whole)).max_by(|a, b| margin(a).total_cmp(&margin(b)))?;
+    Some(best).filter(|best| margin(best) >= SURE).and_then(refined)
 }
 
 /// The division of the workers that best explains the order of the tasks that begin in `range`.
@@ -106,7 +108,9 @@ fn split(tasks: &[Task], workers: usize, range: TimeRange) -> Option<Split> {
     let count = inside().count() as f64;
     let mut sums: Vec<_> = (0..workers).map(|worker| (0.0, 0.0, worker)).collect();
     for (place, task) in inside().enumerate() {
-        sums[task.worker].0 -= ((place as f64 + 0.5) / count).ln();
+        // Among many workers, one that has all the longest tasks should not hide behind itself.
+        let own = if workers > FEW { sums[task.worker].1 } else { 0.0 };
+        sums[task.worker].0 -= ((place as f64 - own + 0.5) / count).ln();
         sums[task.worker].1 += 1.0;
     }
     sums.retain(|sum| sum.1 > 0.0);

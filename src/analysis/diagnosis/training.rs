@@ -115,18 +115,21 @@ pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
         );
         found.push(finding(Why::LaunchGaps, (launch_gaps_s, active), Vec::new(), text));
     }
+    // A run that hardly uses its GPUs is not held up by them before it does.
+    let studied = if evidence.actors.are_gpus { studied } else { active };
     let outside = seconds(studied.length() - active.length());
     let idle = host_wait_s + outside;
     if share(idle) >= NOTEWORTHY {
-        let suspects = host_regions(evidence, active)?;
+        let suspects = host_regions(evidence, studied, active)?;
         let meanwhile = suspects.first().filter(|first| first.1 >= TO_BLAME / 2.0);
         let meanwhile =
             meanwhile.map(|(name, share)| format!(" For {} of that the host is in {}.", percent(*share), quoted(name)));
         let ends = (outside > idle / 4.0)
             .then(|| format!(", {} of it before the first kernel or after the last", length(outside)));
         let text = format!(
-            "{who} idle for {} of the time with no work from the host{}.{}",
-            percent(share(idle)),
+            "{who} idle for {} of the time{} with no work from the host{}.{}",
+            percent(idle / seconds(studied.length())),
+            if studied == active { " from the first kernel to the last," } else { "" },
             ends.unwrap_or_default(),
             meanwhile.unwrap_or_default(),
         );
@@ -136,11 +139,11 @@ pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
 }
 
 /// What the hosts of the first few GPUs do in the longer gaps, and outside the time in which any GPU is `active`.
-fn host_regions(evidence: &Evidence<'_>, active: TimeRange) -> Result<Vec<(String, f64)>> {
+fn host_regions(evidence: &Evidence<'_>, studied: TimeRange, active: TimeRange) -> Result<Vec<(String, f64)>> {
     const MOST_GPUS: usize = 8;
     const MOST_THREADS: usize = 8;
     const MOST_GAPS: usize = 500;
-    let Evidence { run, studied, .. } = *evidence;
+    let run = evidence.run;
     // Those of the main threads, and of the others.
     let (mut times, mut whole) = <([foldhash::HashMap<u32, f64>; 2], f64)>::default();
     for gpu in run.catalog().gpus.iter().take(MOST_GPUS) {

@@ -46,15 +46,18 @@ pub(super) fn late_arrivals(evidence: &mut Evidence<'_>) -> Outcome {
     // A profile that names no call as waiting has its waits among the transfers.
     let is_mixed = evidence.run.catalog().waiting_s.is_none() && evidence.time_in(Band::Wait) == 0.0;
     let band = if is_mixed { Band::Transfer } else { Band::Wait };
-    let (lost, guilty) = (evidence.unclaimed(&[band]), main_causes(evidence));
-    let traced = guilty.iter().map(|&index| evidence.delays.of_actor(index)).sum::<f64>().min(lost);
-    if evidence.share(lost) < if traced > lost / 2.0 { NOTEWORTHY / 2.0 } else { NOTEWORTHY } {
-        return Outcome::False(evidence.share(lost));
-    }
-    let is_explained = evidence.time_in(band) - evidence.waits.total() <= lost / 2.0;
-    let finding = if is_explained { explained(evidence, lost, (&guilty, traced)) } else { unexplained(evidence, band) };
-    evidence.claim(&[band], lost);
-    Outcome::True(vec![finding])
+    let (left, guilty) = (evidence.unclaimed(&[band]), main_causes(evidence));
+    let unknown = (evidence.time_in(band) - evidence.waits.total()).clamp(0.0, left.max(0.0));
+    let known = left - unknown;
+    let traced = guilty.iter().map(|&index| evidence.delays.of_actor(index)).sum::<f64>().min(known);
+    let guilty = if traced > known / 4.0 { guilty } else { Vec::new() };
+    let least = if traced > known / 2.0 { NOTEWORTHY / 2.0 } else { NOTEWORTHY };
+    let found = [
+        (evidence.share(known) >= least).then(|| explained(evidence, known, (&guilty, traced))),
+        (evidence.share(unknown) >= NOTEWORTHY).then(|| unexplained(evidence, band, unknown)),
+    ];
+    evidence.claim(&[band], found.iter().flatten().map(|finding| finding.lost_s).sum());
+    Outcome::of(found.into_iter().flatten(), evidence.share(left))
 }
 
 /// Of the `lost` seconds, those `traced` go back to the actors `guilty`.
@@ -65,7 +68,7 @@ fn explained(evidence: &Evidence<'_>, lost: f64, (guilty, traced): (&[usize], f6
     let finding =
         evidence.finding(Why::Late(state), guilty, lost, evidence.ranked(waits.regions(state), Some(waits.total())));
     let cause = if guilty.is_empty() {
-        "No small group of them causes most of it.".to_owned()
+        "No small group of them is known to cause most of it.".to_owned()
     } else {
         let work: f64 = guilty.iter().flat_map(|&index| &evidence.work[index]).sum();
         let usual = (evidence.work.iter().flatten().sum::<f64>() - work) / (actors.count() - guilty.len()) as f64;
@@ -90,9 +93,9 @@ fn explained(evidence: &Evidence<'_>, lost: f64, (guilty, traced): (&[usize], f6
     Finding { text, ..finding }
 }
 
-fn unexplained(evidence: &Evidence<'_>, band: Band) -> Finding {
+fn unexplained(evidence: &Evidence<'_>, band: Band, lost: f64) -> Finding {
     let Evidence { run, actors, waits, .. } = evidence;
-    let (lost, count) = (evidence.unclaimed(&[band]), actors.count());
+    let count = actors.count();
     let silent =
         evidence.regions.iter().filter(|(region, sum)| sum.band == band && waits.states(**region).count() == 0);
     let whole = (evidence.time_in(band) - waits.total()) / count as f64;
@@ -108,10 +111,15 @@ fn unexplained(evidence: &Evidence<'_>, band: Band) -> Finding {
         .filter(|_| count > 2 && prompt.next().is_none())
         .map(|index| format!(" Only {} hardly waits.", name_of(run, actors, actors.processors[index])));
     let text = format!(
-        "{} {}{}. {why_not}{}",
-        evidence.spend(lost),
-        if band == Band::Wait { "in calls that wait" } else { "communicating" },
+        "{} {}{}.{} {why_not}{}",
+        evidence.spend(evidence.time_in(band) - waits.total()),
+        match band {
+            Band::Wait if waits.total() > 0.0 => "waiting in other ways than the wait states",
+            Band::Wait => "in calls that wait",
+            _ => "communicating",
+        },
         mostly_in(&suspects),
+        if waits.total() > 0.0 { String::new() } else { evidence.claimed_note(band) },
         hint.unwrap_or_default(),
     );
     Finding { text, ..evidence.finding(Why::Waiting, &[], lost, suspects) }
@@ -124,16 +132,20 @@ pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     } else if evidence.share(lost) < NOTEWORTHY {
         return Ok(Outcome::False(evidence.share(lost)));
     }
-    let mut finding = evidence.finding(Why::Idle, &[], lost, evidence.regions_in(&[Band::Idle]));
+    let mut suspects = evidence.regions_in(&[Band::Idle]);
+    suspects.retain(|suspect| !suspect.0.eq_ignore_ascii_case("idle"));
+    let mut finding = evidence.finding(Why::Idle, &[], lost, suspects);
     finding.when = super::costs::bulk_of(evidence, Band::Idle)?;
-    let (count, busy) = (evidence.actors.count() as f64, 1.0 - evidence.share(evidence.time_in(Band::Idle)));
-    let crowd = (count > 1.0).then(|| format!(" On average {:.1} of the {count} have something.", busy * count));
+    let (count, idle) = (evidence.actors.count() as f64, evidence.time_in(Band::Idle));
+    let crowd =
+        (count > 1.0).then(|| format!(" On average {:.1} of the {count} are idle.", evidence.share(idle) * count));
     finding.text = format!(
-        "{} with nothing to do{}{}.{}",
-        evidence.spend(lost),
+        "{} with nothing to do{}{}.{}{}",
+        evidence.spend(idle),
         mostly_in(&finding.suspects),
         evidence.during(finding.when),
         crowd.unwrap_or_default(),
+        evidence.claimed_note(Band::Idle),
     );
     Ok(Outcome::True(vec![finding]))
 }
