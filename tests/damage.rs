@@ -1,4 +1,4 @@
-//! Cutting or damaging any sample never makes the reader panic, hang or allocate without bound.
+//! Cutting or damaging any sample never makes the reader or the diagnosis panic, hang or allocate without bound.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -57,7 +57,7 @@ fn damaged(file: &Path, damage: &Damage) -> Vec<u8> {
     bytes
 }
 
-/// Reads a copy of `sample` with one file damaged, within a gibibyte and a minute.
+/// Sums up and diagnoses a copy of `sample` with one file damaged, within a gibibyte and a minute.
 fn read_damaged(sample: &str, damage: &Damage) -> Outcome {
     let sample = Path::new(sample);
     let has_companions =
@@ -70,7 +70,7 @@ fn read_damaged(sample: &str, damage: &Damage) -> Outcome {
     for file in &files {
         sandbox.write(&inside(file), if file == struck { damaged(file, damage) } else { std::fs::read(file).unwrap() });
     }
-    let script = "ulimit -d 1048576; ulimit -t 60; exec \"$0\" summary \"$1\" --json";
+    let script = "ulimit -d 1048576; ulimit -t 60; \"$0\" summary \"$1\" --json && exec \"$0\" diagnose \"$1\"";
     let arguments = ["-c", script, env!("CARGO_BIN_EXE_tracescape"), &inside(sample)];
     Outcome::of(Command::new("sh").args(arguments).current_dir(sandbox.path("")).env("RAYON_NUM_THREADS", "2"))
 }

@@ -6,6 +6,7 @@ mod bad_input;
 mod commands;
 #[cfg(unix)]
 mod damage;
+mod diagnosis;
 mod drawings;
 mod export;
 mod folders;
