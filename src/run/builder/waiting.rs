@@ -193,8 +193,9 @@ impl Judge<'_> {
         let (last, own) = (meeting.last?, (call.enter, self.processor));
         let has_root = self.operations.get(call.operation as usize).is_some_and(|known| known.root().is_some());
         let (time, cause) = match (state, meeting.root) {
+            (WaitState::ThreadBarrier, _) if meeting.callers == 1 => own,
             // The others are not in the trace.
-            _ if meeting.callers == 1 && self.is_partial_job && state != WaitState::ThreadBarrier => return None,
+            _ if meeting.callers == 1 && self.is_partial_job => return None,
             (WaitState::LateBroadcast, Some(root)) => root,
             (WaitState::EarlyReduce, Some((_, root))) if root != self.processor => own,
             (WaitState::LateBroadcast, None) if has_root || last.0 > call.exit => return None,
