@@ -7,6 +7,7 @@ mod characteristics;
 mod commands;
 #[cfg(unix)]
 mod damage;
+mod diagnosis;
 mod drawings;
 mod export;
 mod findings;

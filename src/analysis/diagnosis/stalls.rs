@@ -1,9 +1,12 @@
 //! The waits of each actor, each with the time since which it and its cause have run apart.
 
-use foldhash::HashMap;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use crate::analysis::Actors;
+use crate::run::time::seconds;
 use crate::run::{Band, Direction, Nanos, Result, Run, TimeRange, WaitState};
 
 #[derive(Clone, Copy)]
@@ -11,8 +14,6 @@ pub(super) struct Stall {
     pub from: Nanos,
     pub until: Nanos,
     pub lost: Nanos,
-    /// What the actor's earlier stalls lost.
-    pub lost_before: Nanos,
     /// When the two last met: on the waiter's timeline, and on the cause's.
     pub since: [Nanos; 2],
     /// The index of an actor.
@@ -26,7 +27,11 @@ pub(super) struct Stall {
 pub(super) struct Dealings {
     /// In the order of their ends.
     pub stalls: Vec<Stall>,
-    /// The actors that it receives messages from.
+    /// Those ends, kept apart to be searched quickly.
+    pub ends: Vec<Nanos>,
+    /// What the stalls before each index lost.
+    lost_before: Vec<Nanos>,
+    /// The actors that it receives messages from, in order.
     pub senders: Vec<u32>,
 }
 
@@ -39,67 +44,84 @@ impl Dealings {
         let other =
             |processor: u32| actors.index_of(processor).filter(|&other| other != index).map(|other| other as u32);
         let (mut waits, mut messages, mut meetings) = (Vec::new(), Vec::new(), Vec::new());
-        for lane in actors.lanes(index) {
+        let (processor, mut is_shared) = (actors.processors[index], actors.are_gpus);
+        for lane in actors.lanes(index).chain(actors.helpers(run, index)) {
             waits.extend(run.waits(lane, run.whole())?.copied());
-            messages.extend(run.messages(lane, Direction::Received, run.whole())?);
+            let received = run.messages(lane, Direction::Received, run.whole())?;
+            messages
+                .extend(received.filter_map(|message| Some((other(message.peer)?, [message.received, message.sent]))));
             meetings.extend(run.collectives(lane, run.whole())?.map(|call| call.exit));
+            is_shared |= lane != processor;
         }
         waits.sort_by_key(|wait| wait.until);
-        messages.sort_by_key(|message| message.received);
+        messages.sort_by_key(|message| message.1[0]);
         meetings.sort_unstable();
 
-        let (mut stalls, mut lost_before) = (Vec::with_capacity(waits.len()), 0 as Nanos);
-        let (mut last_met, mut messages) = (HashMap::<u32, [Nanos; 2]>::default(), messages.iter().peekable());
-        let mut meetings = meetings.iter().peekable();
-        let mut last_meeting = 0;
+        let mut senders = Vec::from_iter(messages.iter().map(|message| message.0).collect::<HashSet<_>>());
+        senders.sort_unstable();
+
+        let mut stalls = Vec::with_capacity(waits.len());
+        let (mut last_met, mut messages) = (HashMap::<u32, [Nanos; 2]>::default(), messages.into_iter().peekable());
+        let (mut meetings, mut last_meeting, mut counted_until) = (meetings.into_iter().peekable(), 0, 0);
         for wait in waits {
-            while let Some(message) = messages.next_if(|message| message.received <= wait.from) {
-                last_met.extend(other(message.peer).map(|sender| (sender, [message.received, message.sent])));
+            while let Some((sender, times)) = messages.next_if(|message| message.1[0] <= wait.from) {
+                last_met.insert(sender, times);
             }
-            while let Some(&exit) = meetings.next_if(|&&exit| exit <= wait.from) {
+            while let Some(exit) = meetings.next_if(|&exit| exit <= wait.from) {
                 last_meeting = exit;
             }
-            // A stream's wait costs nothing while another stream computes.
-            let exposed =
-                || Ok(run.band_times(actors.processors[index], TimeRange::new(wait.from, wait.until))?[Band::Wait]);
-            let lost = if actors.are_gpus { exposed() as Result<_> } else { Ok(wait.lost) }?;
-            let cause = wait.cause().and_then(other);
+            // The wait of a stream or a helper costs nothing while the actor computes, and nothing twice.
+            let (from, until) = (wait.from.max(std::mem::replace(&mut counted_until, wait.until)), wait.until);
+            let lost =
+                if is_shared { run.band_times(processor, TimeRange::new(from, until))?[Band::Wait] } else { wait.lost };
+            let (cause, region, state) = (wait.cause().and_then(other), wait.region(), wait.state());
             let met = cause.and_then(|cause| last_met.get(&cause)).copied().unwrap_or_default();
             let since = met.map(|time| time.max(last_meeting));
-            stalls.push(Stall {
-                from: wait.from,
-                until: wait.until,
-                lost,
-                lost_before,
-                since,
-                cause,
-                region: wait.region(),
-                state: wait.state(),
-            });
-            lost_before = lost_before.saturating_add(lost);
-            if let Some(cause) = cause.filter(|_| matches!(wait.state(), WaitState::LateReceiver | WaitState::Lock)) {
-                last_met.entry(cause).or_default().fill(wait.until);
+            stalls.extend((lost > 0).then_some(Stall { from, until, lost, since, cause, region, state }));
+            if let Some(cause) = cause.filter(|_| matches!(state, WaitState::LateReceiver | WaitState::Lock)) {
+                last_met.insert(cause, [until; 2]);
             }
         }
-        stalls.retain(|stall| stall.lost > 0);
-        let mut senders: Vec<_> =
-            last_met.into_keys().chain(messages.filter_map(|message| other(message.peer))).collect();
-        senders.sort_unstable();
-        senders.dedup();
-        Ok(Self { stalls, senders })
+        let sums = stalls.iter().scan(0, |sum: &mut Nanos, stall| {
+            *sum = sum.saturating_add(stall.lost);
+            Some(*sum)
+        });
+        let lost_before = [0].into_iter().chain(sums).collect();
+        Ok(Self { ends: stalls.iter().map(|stall| stall.until).collect(), stalls, lost_before, senders })
     }
 
     /// How many stalls have ended by `time`.
     pub fn ended_by(&self, time: Nanos) -> usize {
-        self.stalls.partition_point(|stall| stall.until <= time)
+        self.ends.partition_point(|&end| end <= time)
     }
 
-    /// What the stalls with these indexes lost.
-    pub fn lost_in(&self, indexes: std::ops::Range<usize>) -> Nanos {
-        let within = self.stalls.get(indexes).unwrap_or_default();
-        within
-            .first()
-            .zip(within.last())
-            .map_or(0, |(first, last)| last.lost_before.saturating_add(last.lost) - first.lost_before)
+    /// The seconds that the stalls with these indexes lost.
+    pub fn lost_in(&self, indexes: Range<usize>) -> f64 {
+        seconds(self.lost_before[indexes.end] - self.lost_before[indexes.start])
+    }
+}
+
+/// How many of `times`, which are in order, are no later than `time`. It is quick if that is about `guess`.
+pub(super) fn count_from_near(times: &[Nanos], guess: usize, time: Nanos) -> usize {
+    let (mut low, mut high, mut step) = (guess.min(times.len()), guess.min(times.len()), 1);
+    while low > 0 && times[low - 1] > time {
+        (low, high, step) = (low.saturating_sub(step), low - 1, step * 2);
+    }
+    while high < times.len() && times[high] <= time {
+        (low, high, step) = (high + 1, times.len().min(high + step), step * 2);
+    }
+    low + times[low..high].partition_point(|&each| each <= time)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_guess_gives_the_same_count() {
+        let times = [1, 3, 3, 3, 4, 8, 9, 9, 12, 20];
+        for (guess, time) in (0..13).flat_map(|guess| (0..22).map(move |time| (guess, time))) {
+            assert_eq!(count_from_near(&times, guess, time), times.partition_point(|&each| each <= time));
+        }
     }
 }

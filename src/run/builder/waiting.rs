@@ -2,9 +2,9 @@
 
 use std::io;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::calls::{Call, Handshake, ending_in};
+use super::calls::{Call, Handshake, ThreadBarrier, ending_in};
 use super::regions::{Purpose, Region};
 use super::spool::Spool;
 use crate::run::{Band, Collective, Nanos, Operation, Wait, WaitState};
@@ -36,7 +36,7 @@ pub(super) struct Exchange {
     pub handshakes: Spool<Handshake>,
     meetings: Vec<Meeting>,
     /// Each with its process and its processor.
-    thread_barriers: Vec<(u32, u32, Collective)>,
+    thread_barriers: Vec<(u32, u32, ThreadBarrier)>,
     /// By process.
     releases: HashMap<u32, Vec<Arrival>>,
 }
@@ -56,8 +56,8 @@ impl Exchange {
         self.meetings.len()
     }
 
-    pub fn add_thread_barrier(&mut self, process: u32, processor: u32, call: Collective) {
-        self.thread_barriers.push((process, processor, call));
+    pub fn add_thread_barrier(&mut self, process: u32, processor: u32, barrier: ThreadBarrier) {
+        self.thread_barriers.push((process, processor, barrier));
     }
 
     pub fn add_release(&mut self, process: u32, release: Arrival) {
@@ -74,18 +74,28 @@ impl Exchange {
     pub fn settle(&mut self, processors: u32) -> io::Result<()> {
         self.releases.values_mut().for_each(|releases| releases.sort_unstable());
         let mut barriers = std::mem::take(&mut self.thread_barriers);
-        barriers.sort_by_key(|&(process, _, call)| (process, call.region, call.enter));
+        barriers.sort_by_key(|&(process, _, ThreadBarrier { call, .. })| (process, call.region, call.enter));
         // No thread leaves a barrier before all have entered it.
-        let mut open = None;
-        for (process, processor, call) in barriers {
+        let (mut open, mut team_so_far) = (None, HashSet::default());
+        for (process, processor, ThreadBarrier { call, arrival }) in barriers {
             let (first_exit, operation) = match open {
-                Some((team, first_exit, operation)) if team == (process, call.region) && call.enter < first_exit => {
+                Some((team, first_exit, operation))
+                    if team == (process, call.region)
+                        && call.enter <= first_exit
+                        && !team_so_far.contains(&processor) =>
+                {
                     (call.exit.min(first_exit), operation)
                 }
-                _ => (call.exit, self.meetings.len() as u32),
+                _ => {
+                    team_so_far.clear();
+                    (call.exit, self.meetings.len() as u32)
+                }
             };
+            team_so_far.insert(processor);
             open = Some(((process, call.region), first_exit, operation));
             self.meet(processor, Collective { operation, ..call }, false);
+            let last = &mut self.meetings[operation as usize].last;
+            *last = Some((arrival, processor)).max(*last);
         }
 
         let mut questions = std::mem::take(&mut self.handshakes);
@@ -133,9 +143,19 @@ impl Judge<'_> {
             let time = if handshake.time < calls[call].exit { handshake.time } else { calls[call].enter };
             offer(call, Reason { time, cause: handshake.receiver, state: WaitState::LateReceiver });
         }
+        let (mut next, mut last_exit) = (0, 0);
         for collective in collectives.iter().filter(|collective| collective.exit > collective.enter) {
-            let mut next = calls.partition_point(|call| call.exit < collective.exit);
-            if let Some((call, reason)) = ending_in(calls, &mut next, collective.exit).zip(self.reason_in(collective)) {
+            let Some(reason) = self.reason_in(collective) else { continue };
+            if collective.exit < std::mem::replace(&mut last_exit, collective.exit) {
+                next = calls.partition_point(|call| call.exit < collective.exit);
+            }
+            if reason.state == WaitState::ThreadBarrier {
+                // It may be in pieces, with waits for locks between them.
+                let first = calls.partition_point(|call| call.exit <= collective.enter);
+                let inside = (first..calls.len()).take_while(|&call| calls[call].enter < collective.exit);
+                let is_lock = |call: usize| self.regions[calls[call].region as usize].purpose == Purpose::Locking;
+                inside.filter(|&call| !is_lock(call)).for_each(|call| offer(call, reason));
+            } else if let Some(call) = ending_in(calls, &mut next, collective.exit) {
                 offer(call, reason);
             }
         }
@@ -173,8 +193,9 @@ impl Judge<'_> {
         let (last, own) = (meeting.last?, (call.enter, self.processor));
         let has_root = self.operations.get(call.operation as usize).is_some_and(|known| known.root().is_some());
         let (time, cause) = match (state, meeting.root) {
+            (WaitState::ThreadBarrier, _) if meeting.callers == 1 => own,
             // The others are not in the trace.
-            _ if meeting.callers == 1 && self.is_partial_job && state != WaitState::ThreadBarrier => return None,
+            _ if meeting.callers == 1 && self.is_partial_job => return None,
             (WaitState::LateBroadcast, Some(root)) => root,
             (WaitState::EarlyReduce, Some((_, root))) if root != self.processor => own,
             (WaitState::LateBroadcast, None) if has_root || last.0 > call.exit => return None,
