@@ -90,7 +90,7 @@ fn exactly_the_planted_ranks_stand_out() {
     for (trace, truth) in entries("traces/made/truth.json") {
         let (_, subject) = crate::support::open(&trace);
         let sample = tracescape::analysis::Sample::take(&subject.run, subject.run.whole()).unwrap();
-        let mut outliers = tracescape::analysis::Standing::of(&sample, &subject.baseline).outliers;
+        let mut outliers = tracescape::analysis::Standing::of(&sample, &subject.baseline(None).unwrap()).outliers;
         outliers.sort_unstable();
         let expected = if trace.contains("master-worker") { &json!([0]) } else { &truth["slow_ranks"] };
         assert_eq!(&json!(outliers), expected, "{trace}");

@@ -46,7 +46,7 @@ fn six_metrics_make_216_rooms_or_41_without_mirror_images() {
             .iter()
             .map(|target| match target.action {
                 Action::Enter(address) => address.into(),
-                Action::Visit(_) => panic!(),
+                _ => panic!(),
             })
             .collect();
         assert_eq!((drawing.targets.len(), kinds.len()), (rooms, 41));

@@ -57,7 +57,9 @@ fn the_demo_lights_only_its_slow_block_at_any_time() {
     let mut frames_lit = 0;
     for frame in 0..=500 {
         clock.seek(run.whole().at(f64::from(frame) / 500.0), run);
-        let outliers = Standing::of(&Sample::take(run, clock.moment(run).window).unwrap(), &subject.baseline).outliers;
+        let outliers =
+            Standing::of(&Sample::take(run, clock.moment(run).window).unwrap(), &subject.baseline(None).unwrap())
+                .outliers;
         assert!(outliers.iter().all(|&rank| block.contains(rank, run.grid())), "frame {frame}");
         frames_lit += u32::from(outliers.len() == 18);
     }

@@ -34,16 +34,18 @@ pub fn behaviour_groups(points: &[Vec4]) -> (Vec<Vec4>, Vec<u8>) {
     let mut centres = vec![Vec4::ZERO];
     let mut unexplained = settle(&mut centres, &asked);
     while centres.len() < MOST_GROUPS {
-        let distances = points.iter().map(|&point| (point, nearest(&centres, point).1));
-        let Some((furthest, distance)) = distances.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
-        let mut more = [&centres[..], &[furthest]].concat();
-        let left = settle(&mut more, &asked);
-        // One processor far from all others explains little, but is a group.
-        let is_far = distance > 0.36 && distance > 25.0 * unexplained / asked.len() as f32;
-        if !is_far && (left > unexplained * (1.0 - LEAST_GAIN) || distance < 0.04) {
-            break;
-        }
-        (centres, unexplained) = (more, left);
+        let mut distances: Vec<_> = points.iter().map(|&point| (point, nearest(&centres, point).1)).collect();
+        // The furthest point may be alone, which explains little but is a group. One less far is in a crowd.
+        let [furthest, far] = [points.len() - 1, points.len() * 9 / 10]
+            .map(|place| *distances.select_nth_unstable_by(place, |a, b| a.1.total_cmp(&b.1)).1);
+        let with = |&(point, distance): &(Vec4, f32)| {
+            let mut more = [&centres[..], &[point]].concat();
+            let left = settle(&mut more, &asked);
+            let is_alone = distance > 0.36 && distance > 25.0 * unexplained / asked.len() as f32;
+            (is_alone || distance > 0.04 && left < unexplained * (1.0 - LEAST_GAIN)).then_some((more, left))
+        };
+        let Some(better) = [far, furthest].iter().find_map(with) else { break };
+        (centres, unexplained) = better;
     }
     let groups = points.iter().map(|&point| nearest(&centres, point).0 as u8).collect();
     (centres, groups)
@@ -62,6 +64,6 @@ mod tests {
         let (centres, groups) = behaviour_groups(&points);
         assert_eq!(centres.len(), 3);
         assert_eq!(groups.chunk_by(|a, b| a == b).map(<[_]>::len).collect::<Vec<_>>(), [600, 300, 1]);
-        assert_eq!(behaviour_groups(&Vec::from_iter((0..900).map(|_| around(Vec4::ZERO, 1.0)))).0.len(), 1);
+        assert_eq!(behaviour_groups(&(0..900).map(|_| around(Vec4::ZERO, 1.0)).collect::<Vec<_>>()).0.len(), 1);
     }
 }

@@ -30,7 +30,7 @@ pub use metric::{Metric, Unit};
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
 pub use prediction::{Changes, Network, Prediction, Replay};
-pub use regions::{RegionTime, region_times, tally_intervals};
+pub use regions::{RegionTime, find_interval, region_times, tally_intervals};
 pub use sample::Sample;
 pub use summary::Summary;
 pub use tracing_cost::{ThreadCost, TracingCost};

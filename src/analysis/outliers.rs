@@ -1,7 +1,7 @@
 //! Which processors stand clearly above the others of their kind.
 
 use super::Sample;
-use crate::run::{Band, BandTimes, Kind, Processor, Result, Run};
+use crate::run::{Band, BandTimes, Kind, Processor, Run};
 
 /// Work this share above the median is noticeable in any window, however noisy.
 const NOTICEABLE: f64 = 0.08;
@@ -71,13 +71,13 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    /// Surveys `run`.
-    pub fn of(run: &Run) -> Result<Self> {
-        let (work, norms) = survey(&Sample::take(run, run.whole())?);
+    /// From a sample of a `whole` run.
+    pub fn of(whole: &Sample<'_>) -> Self {
+        let (run, (work, norms)) = (whole.run, survey(whole));
         let mut baseline = Self { work, norms, has_causes: false };
         baseline.has_causes =
             compared(run).any(|(index, kind)| baseline.extra(index, kind) > norms[kind].spread.max(LEAST_SHARE));
-        Ok(baseline)
+        baseline
     }
 
     fn extra(&self, index: usize, kind: usize) -> f64 {
@@ -164,7 +164,7 @@ mod tests {
         };
         let progress = Progress::default();
         let run = simulation.run(BandRules::default(), &progress).unwrap().into_run(None, &progress).unwrap();
-        let baseline = Baseline::of(&run).unwrap();
+        let baseline = Baseline::of(&Sample::take(&run, run.whole()).unwrap());
         for (from, to) in [(0.0, 1.0), (0.3, 0.4), (0.38, 0.48), (0.8, 0.9)] {
             let window = TimeRange::new(run.whole().at(from), run.whole().at(to));
             let mut outliers = Standing::of(&Sample::take(&run, window).unwrap(), &baseline).outliers;

@@ -100,6 +100,29 @@ pub fn tally_intervals(
     Ok(())
 }
 
+/// The interval that a `path` of names leads to, such as `main/solve`. Whole names go before parts of names, and of
+/// several intervals it is the one with most time.
+pub fn find_interval(run: &Run, path: &str) -> Result<Option<u32>> {
+    let (catalog, path) = (run.catalog(), path.to_lowercase());
+    let mut times = vec![0; catalog.intervals.len()];
+    for processor in run.processor_ids().step_by(run.processors().len().div_ceil(512)) {
+        tally_intervals(run, processor, run.whole(), |interval, _, time| times[interval as usize] += time)?;
+    }
+    for (index, interval) in catalog.intervals.iter().enumerate().rev() {
+        interval.parent.into_iter().for_each(|parent| times[parent as usize] += times[index]);
+    }
+    let fit = |interval: u32| {
+        let name = catalog.interval_name(interval).to_lowercase();
+        let callers = std::iter::successors(Some(interval), |&inner| catalog.intervals[inner as usize].parent);
+        let mut names = callers.skip(1).map(|caller| catalog.interval_name(caller).to_lowercase());
+        let (above, last) = path.rsplit_once('/').filter(|_| !name.contains(&path)).unwrap_or(("", &path));
+        let is_on_path =
+            name.contains(last) && above.rsplit_terminator('/').all(|part| names.any(|name| name.contains(part)));
+        is_on_path.then(|| (name == last, times[interval as usize], interval))
+    };
+    Ok((0..catalog.intervals.len() as u32).filter_map(fit).max().map(|best| best.2))
+}
+
 fn by_region(catalog: &Catalog, mut intervals: Vec<Tally>) -> Vec<Tally> {
     let mut children = vec![Vec::new(); intervals.len()];
     let mut pending = Vec::new();

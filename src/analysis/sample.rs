@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::Metric;
-use crate::run::{BandTimes, Error, Result, Run, TimeRange};
+use crate::run::{Band, BandTimes, Error, Nanos, Result, Run, TimeRange};
 
 /// Below this many processors, handing work to another thread costs more than it saves.
 const LEAST_PER_THREAD: usize = 2048;
@@ -16,28 +16,65 @@ pub struct Sample<'a> {
     pub window: TimeRange,
     /// How each processor spent it.
     pub bands: Vec<BandTimes>,
+    /// The interval that it is limited to, with its callees.
+    pub interval: Option<u32>,
     only: Option<&'a [u32]>,
 }
 
 impl<'a> Sample<'a> {
     /// Measures `window`. The cost does not depend on the number of events.
     pub fn take(run: &'a Run, window: TimeRange) -> Result<Self> {
-        Self { run, window, bands: Vec::new(), only: None }.measured()
+        Self::within(run, window, None, None)
     }
 
-    /// The same for `processors` alone, in their order.
-    pub fn of_some(run: &'a Run, window: TimeRange, processors: &'a [u32]) -> Result<Self> {
-        Self { run, window, bands: Vec::new(), only: Some(processors) }.measured()
+    /// Measures `window` inside an `interval`, on `only` some processors in their order. As in DVM, all take as long
+    /// as the one that is longest in the interval, and are idle for the rest. That costs a look at each span.
+    pub fn within(run: &'a Run, window: TimeRange, interval: Option<u32>, only: Option<&'a [u32]>) -> Result<Self> {
+        let mut sample = Self { run, window, bands: Vec::new(), interval, only };
+        let Some(interval) = interval else {
+            return Ok(Self { bands: sample.each(|processor| run.band_times(processor, window))?, ..sample });
+        };
+        let inside = run.catalog().subtree(interval);
+        sample.bands = sample.each(|processor| {
+            let mut times = BandTimes::default();
+            if run.catalog().has_timeline {
+                for span in run.spans(processor, window)?.filter(|span| span.interval == interval) {
+                    times += run.band_times(processor, window.clip(TimeRange::new(span.start, span.end)))?;
+                }
+            } else {
+                for entry in run.profile(processor)?.filter(|entry| inside[entry.interval as usize]) {
+                    times[entry.band()] = times[entry.band()].saturating_add(entry.exclusive);
+                }
+            }
+            Ok(times)
+        })?;
+        let longest = sample.bands.iter().map(BandTimes::total).max().unwrap_or(0);
+        for times in &mut sample.bands {
+            times[Band::Idle] = times[Band::Idle].saturating_add(longest - times.total());
+        }
+        Ok(sample)
     }
 
-    fn measured(self) -> Result<Self> {
-        Ok(Self { bands: self.each(|processor| self.run.band_times(processor, self.window))?, ..self })
+    /// The same, if the `bands` are known.
+    pub fn known(run: &'a Run, window: TimeRange, interval: Option<u32>, bands: Vec<BandTimes>) -> Self {
+        Self { run, window, bands, interval, only: None }
+    }
+
+    /// What the bands of each processor add up to.
+    pub fn length(&self) -> Nanos {
+        self.bands.first().map_or(0, BandTimes::total)
     }
 
     fn each<T: Send>(&self, query: impl Fn(u32) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
         match self.only {
             Some(processors) => processors.iter().copied().map(query).collect(),
-            None => self.run.processor_ids().into_par_iter().with_min_len(LEAST_PER_THREAD).map(query).collect(),
+            None => self
+                .run
+                .processor_ids()
+                .into_par_iter()
+                .with_min_len(if self.interval.is_some() { 1 } else { LEAST_PER_THREAD })
+                .map(query)
+                .collect(),
         }
     }
 
@@ -66,8 +103,10 @@ impl<'a> Sample<'a> {
     fn measure_sums(&self, name: &str) -> Result<Vec<f64>> {
         let measure = self.run.catalog().measures.iter().position(|known| known.name == name);
         let measure = measure.ok_or_else(|| Error::Invalid(format!("the run has no measure {name:?}")))?;
+        let inside = self.interval.map(|interval| self.run.catalog().subtree(interval));
         self.each(|processor| {
             let own = self.run.measures(processor)?.filter(|entry| entry.measure as usize == measure);
+            let own = own.filter(|entry| inside.as_ref().is_none_or(|inside| inside[entry.interval as usize]));
             Ok(drawable(own.fold(0.0, |sum, entry| sum + entry.value)))
         })
     }

@@ -17,6 +17,8 @@ use crate::views::{Ageing, Drawing, Inputs, Moment, Subject, View};
 /// A drawing that takes longer than this is made on another thread from then on.
 const FRAME_SHARE: Duration = Duration::from_millis(6);
 
+const CHANGE_SECONDS: f32 = 0.6;
+
 /// When present, every drawing is finished within its frame, as pictures and films need.
 #[derive(Resource)]
 pub(super) struct WaitForDrawings;
@@ -37,7 +39,7 @@ type Outcome = (run::Result<Drawing>, Duration);
 impl Request {
     /// Whether only the play head or the selection differ, so that the last cost is a fair guess.
     fn resembles(&self, other: &Self) -> bool {
-        let scales = |moment: Moment| (moment.range, moment.moving_length);
+        let scales = |moment: Moment| (moment.range, moment.moving_length, moment.interval);
         Arc::ptr_eq(&self.subject, &other.subject)
             && self.view == other.view
             && scales(self.moment) == scales(other.moment)
@@ -57,12 +59,22 @@ impl Request {
     }
 }
 
+/// An exhibit on its way from one arrangement to another.
+struct Change {
+    from: Arc<Drawing>,
+    to: Arc<Drawing>,
+    seconds: f32,
+}
+
 #[derive(Component, Default)]
 pub(super) struct Exhibited {
     /// Its index in the scene.
     pub index: usize,
     pub placed: Placed,
     pub drawing: Arc<Drawing>,
+    change: Option<Change>,
+    /// Whether the next drawing has other settings or another interval.
+    is_rearranged: bool,
     last_request: Option<Request>,
     last_cost: Duration,
     task: Option<Task<Outcome>>,
@@ -71,10 +83,27 @@ pub(super) struct Exhibited {
 impl Exhibited {
     fn accept(&mut self, (drawing, cost): Outcome, trouble: &mut Trouble) {
         self.last_cost = cost;
-        self.drawing = Arc::new(drawing.unwrap_or_else(|error| {
+        let new = Arc::new(drawing.unwrap_or_else(|error| {
             trouble.0 = Some(error.to_string());
             Drawing::default()
         }));
+        match (std::mem::take(&mut self.is_rearranged), &mut self.change) {
+            (true, change) => *change = Some(Change { from: Arc::clone(&self.drawing), to: new, seconds: 0.0 }),
+            (false, Some(change)) => change.to = new,
+            (false, None) => self.drawing = new,
+        }
+    }
+
+    fn ease(&mut self, pace: &mut Pace) {
+        let Some(mut change) = self.change.take() else { return };
+        change.seconds += pace.seconds;
+        let share = change.seconds / CHANGE_SECONDS;
+        let eased = (share < 1.0).then(|| change.to.eased_from(&change.from, share * share * (3.0 - 2.0 * share)));
+        (self.drawing, self.change) = match eased.flatten() {
+            Some(eased) => (Arc::new(eased), Some(change)),
+            None => (change.to, None),
+        };
+        pace.is_moving = true;
     }
 }
 
@@ -108,7 +137,7 @@ fn redraw(
     wait: Option<Res<WaitForDrawings>>,
 ) {
     let Shown { scene, subject, .. } = &*shown;
-    let (places, moment) = (scene.arrange(&subject.run), scene.clock.moment(&subject.run));
+    let (places, moment) = (scene.arrange(&subject.run), scene.inputs(subject).moment);
     for mut exhibited in &mut exhibits {
         exhibited.placed = places[exhibited.index];
         if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
@@ -122,6 +151,8 @@ fn redraw(
         let last = exhibited.last_request.as_ref();
         if exhibited.task.is_none() && !last.is_some_and(|last| last.equals(&request)) {
             let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&request));
+            let differs = |last: &Request| last.view != request.view || last.moment.interval != moment.interval;
+            exhibited.is_rearranged = wait.is_none() && last.is_some_and(differs);
             exhibited.last_request = Some(request.clone());
             if is_quick || wait.is_some() {
                 exhibited.accept(request.draw(), &mut trouble);
@@ -129,6 +160,7 @@ fn redraw(
                 exhibited.task = Some(AsyncComputeTaskPool::get().spawn(async move { request.draw() }));
             }
         }
+        exhibited.ease(&mut pace);
         pace.is_moving |= exhibited.task.is_some();
     }
 }

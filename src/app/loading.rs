@@ -10,7 +10,7 @@ use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
 use super::pace::Pace;
-use super::{Screen, Shown, Step, Trouble};
+use super::{Screen, Shown, Step, Trouble, fonts};
 use crate::analysis::{Overview, Summary};
 use crate::prepare::{self, Options};
 use crate::run::{self, Progress};
@@ -26,6 +26,8 @@ const WAKE_AT_REST: Duration = Duration::from_mins(1);
 pub(super) struct Survey {
     pub overview: Overview,
     pub summary: Summary,
+    /// The fonts that its names need.
+    pub faces: Vec<fonts::Face>,
 }
 
 /// What to open.
@@ -60,6 +62,7 @@ impl Job {
                 Ok(Survey {
                     overview: Overview::of(run, subject.telling.first())?,
                     summary: Summary::of(run, run.whole())?,
+                    faces: fonts::needed_by(run),
                 })
             };
             let survey = survey(&subject.run).map_err(prepare::Error::at(scene.title().as_ref()))?;

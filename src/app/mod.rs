@@ -4,6 +4,7 @@ mod camera;
 mod clock;
 mod engine;
 mod exhibits;
+mod fonts;
 mod hearing;
 mod loading;
 mod marks;

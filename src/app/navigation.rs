@@ -13,6 +13,7 @@ use crate::views::{Action, Target};
 const ORBIT_DEGREES_PER_POINT: f32 = 0.3;
 const LOOK_DEGREES_PER_POINT: f32 = 0.09;
 const ZOOM_PER_SCROLLED_POINT: f32 = 0.003;
+const POINTS_PER_LINE: f32 = 14.0;
 /// How far off a small mark the pointer may be, in points.
 const PICK_SLACK: f32 = 3.0;
 
@@ -82,7 +83,7 @@ impl Navigation<'_> {
     }
 
     /// Dragging, scrolling and pinching.
-    pub fn move_by_pointer(&mut self, world: &egui::Response, hit: Option<Hit<'_>>) {
+    pub fn move_by_pointer(&mut self, world: &egui::Response, hit: Option<Hit<'_>>, scrolled: &mut f32) {
         let (modifiers, scroll, pinch) =
             world.ctx.input(|input| (input.modifiers, input.smooth_scroll_delta(), input.zoom_delta()));
         let (drag, viewport) = (to_glam(world.drag_delta()), self.viewport);
@@ -96,6 +97,13 @@ impl Navigation<'_> {
             }
         }
         let Some(pointer) = world.hover_pos() else { return };
+        let scrolls = |index: &usize| self.shown.scene.exhibits.get(*index).is_some_and(|each| each.view.scrolls());
+        if let Some(exhibit) = hit.map(|hit| hit.exhibit).filter(scrolls).filter(|_| scroll.y != 0.0) {
+            *scrolled -= scroll.y / POINTS_PER_LINE;
+            self.shown.scene.advance_exhibit(exhibit, *scrolled as i32, &self.shown.subject);
+            *scrolled = scrolled.fract();
+            return;
+        }
         let factor = pinch * (scroll.y * ZOOM_PER_SCROLLED_POINT).exp();
         if scroll.x.abs() > scroll.y.abs() {
             self.steer(|pose| pose.panned(Vec2::X * scroll.x, &viewport));
@@ -108,12 +116,17 @@ impl Navigation<'_> {
     }
 
     /// A click follows a target or selects, with Ctrl or Shift it adds and removes, and a double click flies there.
-    pub fn click(&mut self, world: &egui::Response, hit: Option<Hit<'_>>) {
+    /// Returns the index of an exhibit that it has opened.
+    pub fn click(&mut self, world: &egui::Response, hit: Option<Hit<'_>>) -> Option<usize> {
         if !world.clicked() {
-            return;
+            return None;
         }
         if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
-            return self.follow(target.action, exhibit);
+            let opened = self.shown.scene.follow(&target.action, exhibit, &self.shown.subject);
+            if matches!(target.action, Action::Enter(_)) {
+                self.eye.fly_to(self.shown, None);
+            }
+            return opened;
         }
         self.shown.scene.finding = None;
         let adds = world.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
@@ -129,17 +142,7 @@ impl Navigation<'_> {
             let goal = Pose { target: hit.centre, span: hit.span, ..self.eye.pose };
             self.eye.fly_to(self.shown, Some(goal));
         }
-    }
-
-    fn follow(&mut self, action: Action, exhibit: usize) {
-        let Shown { scene, subject, .. } = &mut *self.shown;
-        match action {
-            Action::Visit(node) => scene.visit(node, subject),
-            Action::Enter(address) => {
-                scene.enter_room(exhibit, address);
-                self.eye.fly_to(self.shown, None);
-            }
-        }
+        None
     }
 
     /// WASD, with Q and E for down and up. The speed suits the size of what is looked at.

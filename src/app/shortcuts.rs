@@ -27,6 +27,8 @@ pub(super) enum Command {
     ShowSearch,
     TogglePath,
     Rooms(Step),
+    /// So many rooms, layers or pages on.
+    Advance(i32),
     LeaveRoom,
     ToggleSound,
     Sweep,
@@ -49,8 +51,8 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     // It comes first, as a shortcut without Shift also matches with it.
     (Command::Rooms(Step::Revealing(-1)), &[KeyboardShortcut::new(Modifiers::SHIFT, Key::R)], "A more revealing room"),
     (Command::Rooms(Step::Revealing(1)), &[plain(Key::R)], "The next most revealing room"),
-    (Command::Rooms(Step::Room(1)), &[plain(Key::Period)], "The next room"),
-    (Command::Rooms(Step::Room(-1)), &[plain(Key::Comma)], "The room before"),
+    (Command::Advance(1), &[plain(Key::Period)], "The next room, layer or line"),
+    (Command::Advance(-1), &[plain(Key::Comma)], "The one before"),
     (Command::Rooms(Step::Floor(1)), &[plain(Key::PageUp)], "A floor up"),
     (Command::Rooms(Step::Floor(-1)), &[plain(Key::PageDown)], "A floor down"),
     (Command::LeaveRoom, &[plain(Key::O), plain(Key::Backspace)], "Out of the skyscraper"),

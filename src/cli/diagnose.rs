@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::characteristics::{FigureOptions, Figures};
 use super::terminal;
-use crate::analysis::{Actors, CriticalPath, Diagnosis, Training};
+use crate::analysis::{Actors, CriticalPath, Diagnosis, TracingCost, Training};
 use crate::prepare::{self, Options};
 use crate::run::text::{counted, elided, percent};
 use crate::run::time::summed;
@@ -35,6 +35,8 @@ struct Report<'a> {
     diagnosis: &'a Diagnosis,
     #[serde(flatten)]
     figures: Option<Figures>,
+    /// The share of a thread's time that the tracer may have taken, at most.
+    tracing_share: Option<f64>,
 }
 
 impl Diagnose {
@@ -45,12 +47,15 @@ impl Diagnose {
         let (diagnosis, figures) =
             terminal::with_progress(|progress| rayon::join(|| Diagnosis::of(&run, progress), figures));
         let (diagnosis, figures) = (diagnosis.map_err(prepare::Error::at(&self.trace))?, figures.transpose()?);
+        let tracing_share =
+            TracingCost::sampled(&run).map_err(prepare::Error::at(&self.trace))?.map(|(_, share)| share.min(1.0));
         if self.json {
-            return terminal::print_json(&Report { diagnosis: &diagnosis, figures });
+            return terminal::print_json(&Report { diagnosis: &diagnosis, figures, tracing_share });
         }
         let parts = [
             wrapped(&diagnosis.verdict, ""),
             findings(&diagnosis),
+            tracing_share.map(tracing).unwrap_or_default(),
             wait_states(&diagnosis),
             diagnosis.critical_path.as_ref().map(critical_path).unwrap_or_default(),
             diagnosis.training.as_ref().map(training).unwrap_or_default(),
@@ -84,6 +89,14 @@ fn findings(diagnosis: &Diagnosis) -> Vec<String> {
         [vec![String::new(), heading], wrapped(&finding.text, "   ")].concat()
     });
     each.flatten().collect()
+}
+
+fn tracing(share: f64) -> Vec<String> {
+    let warning = format!(
+        "Tracing may have taken up to {} of a thread's time. `predict --event-cost auto` takes that out.",
+        percent(share)
+    );
+    if share > TracingCost::TOLERABLE_SHARE { vec![String::new(), warning] } else { Vec::new() }
 }
 
 fn section(title: String, rows: impl IntoIterator<Item = (String, String)>) -> Vec<String> {

@@ -9,7 +9,7 @@ use glam::UVec2;
 
 use super::range_options::RangeOptions;
 use super::{WrongUsage, terminal};
-use crate::analysis::Metric;
+use crate::analysis::{Metric, find_interval};
 use crate::prepare::Options;
 use crate::run::text::counted;
 use crate::run::time::rounded;
@@ -35,6 +35,9 @@ pub(super) struct SceneOptions {
     /// Selects processors: `rank:17`, `plane:z=3` or `block:x=2-3,y=4-6`.
     #[arg(long, value_name = "WHO")]
     select: Option<Block>,
+    /// Limits time to the interval of this name, or of a path to it such as `main/solve`. A part of a name will do.
+    #[arg(long, value_name = "NAME")]
+    interval: Option<String>,
     /// Shows this finding, counted from 1 as `diagnose` lists them.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     finding: Option<u16>,
@@ -94,6 +97,10 @@ impl SceneOptions {
             scene.exhibit(View::Skyscraper(Skyscraper::default()), subject);
         }
         scene.exhibits.iter_mut().try_for_each(|exhibit| self.set_metrics(&mut exhibit.view))?;
+        if let Some(path) = &self.interval {
+            let found = find_interval(run, path)?;
+            scene.interval = Some(found.ok_or_else(|| WrongUsage(format!("--interval: the run has no {path:?}")))?);
+        }
         if self.critical_path {
             scene.draw_critical_path(true, subject);
         }
@@ -114,8 +121,7 @@ impl SceneOptions {
         }
         if let Some(block) = &self.select {
             block.check_inside(run.grid()).map_err(WrongUsage)?;
-            let is_inside = |&processor: &u32| block.contains(run.processors()[processor as usize].cell, run.grid());
-            scene.selection = run.processor_ids().filter(is_inside).collect();
+            scene.select(block, run);
         }
         if let Some(number) = self.room {
             scene.leave_room();

@@ -161,6 +161,20 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// For each interval, whether it is `root` or lies inside it.
+    pub fn subtree(&self, root: u32) -> Vec<bool> {
+        let mut inside = Vec::with_capacity(self.intervals.len());
+        for (index, interval) in (0..).zip(&self.intervals) {
+            inside.push(index == root || interval.parent.is_some_and(|parent| inside[parent as usize]));
+        }
+        inside
+    }
+
+    /// The name of the region of an interval.
+    pub fn interval_name(&self, interval: u32) -> &str {
+        &self.regions[self.intervals[interval as usize].region as usize]
+    }
+
     /// Whether every index points at something, in a run of `processors`.
     pub(super) fn is_sound(&self, processors: usize) -> bool {
         let interval_is_sound = |(index, interval): (usize, &Interval)| {

@@ -33,6 +33,11 @@ impl GridShape {
         &self.0
     }
 
+    /// What `axis` is called.
+    pub fn axis_name(&self, axis: usize) -> String {
+        Self::AXIS_NAMES[axis].to_string()
+    }
+
     /// The number of cells.
     pub fn cells(&self) -> u32 {
         self.0.iter().product()

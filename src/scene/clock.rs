@@ -89,7 +89,7 @@ impl Clock {
         };
         let to = self.now(run).max(range.from + 1);
         let window = moving_length.map_or(range, |length| range.clip(TimeRange::new(to - length, to)));
-        Moment { window, range, moving_length }
+        Moment { window, range, moving_length, interval: None }
     }
 
     /// Puts the play head at `time`. Totals do not follow it, so they give way to the sliding window.

@@ -128,7 +128,7 @@ impl Scene {
             .or(look.and_then(|look| look.part))
             .map_or_else(|| exhibit.view.corners(run), |part| part.corners().to_vec());
         pose.framing(
-            &Vec::from_iter(corners.into_iter().map(|corner| placed.transform.transform_point3(corner))),
+            &corners.into_iter().map(|corner| placed.transform.transform_point3(corner)).collect::<Vec<_>>(),
             viewport,
         )
     }

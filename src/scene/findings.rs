@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Clock, Exhibit, Pose, Scene, Shows, Viewport};
+use super::{Clock, Pose, Scene, Shows, Viewport};
 use crate::analysis::{Actors, Answer, Finding, Why};
 use crate::run::{Nanos, Result, TimeRange, TimeSpec};
 use crate::views::{Aabb, BarMatrix, Forest, Mark, Subject, View};
@@ -56,21 +56,10 @@ impl Clock {
 }
 
 impl Scene {
-    /// The index of an exhibit of the same kind as `view`, which is added if there is none.
-    pub fn exhibit(&mut self, view: View, subject: &Subject) -> usize {
-        let name = view.name();
-        let index = |exhibits: &[Exhibit]| exhibits.iter().position(|exhibit| exhibit.view.name() == name);
-        if index(&self.exhibits).is_none() {
-            self.exhibits.push(Exhibit::fitted(view, subject));
-            self.exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
-        }
-        index(&self.exhibits).unwrap_or(0)
-    }
-
     /// Moves the selection and the clock to the finding with this index, and lights its processors.
     pub fn choose_finding(&mut self, index: usize, subject: &Subject) {
         let finding = &subject.diagnosis.findings[index];
-        self.finding = Some(index);
+        (self.finding, self.interval) = (Some(index), None);
         self.selection = finding.place.processors.iter().copied().collect();
         self.clock.show_totals_of(finding.when.unwrap_or(subject.run.whole()), subject);
     }

@@ -85,7 +85,7 @@ impl Scene {
             self.clock.window = super::findings::whole_iterations(self.clock.range(run).length() / 25, subject);
             self.clock.shows = Shows::Sliding;
         }
-        let (range, mut with_rooms) = (self.clock.range(run), Vec::from_iter(0..places.len()));
+        let (range, mut with_rooms) = (self.clock.range(run), (0..places.len()).collect::<Vec<_>>());
         // A file can look ahead, so that a fault is heard when it happens and not a window later.
         let ahead = if self.clock.shows == Shows::Sliding { self.clock.window_length(run) / 2 } else { 0 };
         let played = range.length() as f64 / self.clock.nanos_per_second(run).max(f64::MIN_POSITIVE);

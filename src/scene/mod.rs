@@ -1,6 +1,7 @@
 //! The scene: the single state of what is shown. Panels edit it, "Save scene" writes it as RON, and
 //! `render` draws it with the same code as the window.
 
+mod actions;
 mod camera;
 mod clock;
 mod exhibit;
@@ -23,7 +24,7 @@ use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, Options};
 use crate::run::{self, Progress};
 use crate::sound;
-use crate::views::{Ageing, Inputs, Subject, View};
+use crate::views::{Ageing, Inputs, Moment, Subject, View};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +66,9 @@ pub struct Scene {
     /// The finding that is shown, by its place in the list, from 0.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub finding: Option<usize>,
+    /// The interval that time is limited to, by index.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<u32>,
     /// When silent processors fade.
     #[serde(default)]
     pub ageing: Ageing,
@@ -84,6 +88,7 @@ impl Scene {
             clock: Clock::default(),
             selection: BTreeSet::new(),
             finding: None,
+            interval: None,
             ageing: Ageing::default(),
             sound: sound::Settings::default(),
         }
@@ -92,7 +97,13 @@ impl Scene {
     /// What its exhibits are drawn from.
     pub fn inputs<'a>(&'a self, subject: &'a Subject) -> Inputs<'a> {
         let Self { ref selection, finding, ageing, .. } = *self;
-        Inputs { subject, moment: self.clock.moment(&subject.run), selection, finding, ageing }
+        Inputs {
+            subject,
+            moment: Moment { interval: self.interval, ..self.clock.moment(&subject.run) },
+            selection,
+            finding,
+            ageing,
+        }
     }
 
     /// What a newcomer sees.
@@ -151,6 +162,7 @@ impl Scene {
             self.clock.fit(&subject);
         }
         self.finding.take_if(|&mut index| index >= subject.diagnosis.findings.len());
+        self.interval.take_if(|&mut index| index as usize >= subject.run.catalog().intervals.len());
         self.selection.retain(|processor| subject.run.processor_ids().contains(processor));
         Ok(subject)
     }

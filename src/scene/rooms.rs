@@ -14,6 +14,13 @@ impl Scene {
         })
     }
 
+    /// Whether a room has been entered.
+    pub fn is_in_room(&self) -> bool {
+        self.exhibits
+            .iter()
+            .any(|exhibit| matches!(&exhibit.view, View::Skyscraper(skyscraper) if skyscraper.room.is_some()))
+    }
+
     /// Leaves any room. Returns the index of the exhibit that it was in.
     pub fn leave_room(&mut self) -> Option<usize> {
         self.skyscrapers().fold(None, |left, (index, skyscraper)| skyscraper.room.take().map(|_| index).or(left))
@@ -51,7 +58,7 @@ impl Scene {
     /// The processors of an exhibit that appear between two `corners` of the screen.
     pub fn brushed(
         &self,
-        (exhibit, pointed_at): (usize, Option<Action>),
+        (exhibit, pointed_at): (usize, Option<&Action>),
         corners: [Vec2; 2],
         lens: &Lens,
         subject: &Subject,

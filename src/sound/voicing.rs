@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::spread::Spread;
 use super::tuning::Compass;
 use super::{Listening, Mix, Pace, SOLOS, Settings};
-use crate::analysis::{Sample, Unit};
+use crate::analysis::Unit;
 use crate::run::text::{counted, shortened};
 use crate::run::{Direction, Nanos, Result, Run, TimeRange};
 use crate::views::{Inputs, Moment};
@@ -53,7 +53,7 @@ impl Voicing {
         let metric = settings.heard_metric(subject);
         let (unit, title) = (metric.unit(), metric.title());
         let compass = Compass::new(unit, subject.extremes(metric, inputs.moment)?);
-        let values = Sample::take(run, inputs.moment.window)?.values(metric)?;
+        let values = inputs.sample()?.values(metric)?;
 
         let level = settings.statistic.of(heard.iter().map(|&id| values[id as usize]));
         let of_whom = listening.among.map(|_| format!(" of {}", counted(heard.len() as u64, "processor")));
@@ -136,7 +136,7 @@ fn onset(moment: Moment, pace: Pace) -> f32 {
 
 /// How many messages are sent in a real second.
 fn messages_per_second(run: &Run, moment: Moment, listening: &Listening<'_>) -> Result<f64> {
-    let Moment { window, range, moving_length } = moment;
+    let Moment { window, range, moving_length, .. } = moment;
     let (counted, seconds) = match listening.pace {
         Pace::Paused => (window, WINDOW_SECONDS),
         Pace::Playing { nanos_per_second } if nanos_per_second > 0.0 => {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::highlights::Highlights;
 use super::names::brief_name;
 use super::{
-    Aabb, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Shape, Subject, ViewKind, palette,
+    Aabb, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Shape, Subject, Topic, ViewKind,
+    palette,
 };
 use crate::analysis::{HotSpot, Metric, Sample};
 use crate::run::text::{elided, grouped};
@@ -96,6 +97,10 @@ impl ViewKind for BarMatrix {
         "A bar for each processor in each of the regions that take longest, over the whole run"
     }
 
+    fn topic(&self) -> Topic {
+        Topic::Code
+    }
+
     fn misfit(&self, run: &Run, _: &[Metric]) -> Option<&'static str> {
         run.is_counters_only().then_some("it shows regions, and this run has only counters")
     }
@@ -114,7 +119,7 @@ impl ViewKind for BarMatrix {
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (run, spots) = (&inputs.subject.run, inputs.subject.hot_spots()?);
-        let highlights = Highlights::new(inputs, &Sample::take(run, run.whole())?);
+        let highlights = Highlights::new(inputs, &Sample::take(run, run.whole())?)?;
         let (plan, mut drawing) = (Plan::of(run), Drawing::default());
         draw_ground(&mut drawing, &plan, run, spots);
         let tallest = spots.iter().flat_map(|spot| &spot.times).copied().max().unwrap_or(1).max(1);

@@ -1,8 +1,9 @@
 //! The exact numbers of one processor, for hover and for the inspector.
 
-use crate::analysis::Unit;
+use super::Moment;
+use crate::analysis::{Sample, Unit};
 use crate::run::text::{counted, grouped, shortened};
-use crate::run::{BandTimes, Direction, Kind, Result, Run, TimeRange};
+use crate::run::{BandTimes, Direction, Kind, Result, Run};
 
 const MOST_COUNTERS: usize = 8;
 
@@ -20,7 +21,7 @@ pub struct Facts {
 
 impl Facts {
     /// Looks `processor` up.
-    pub fn of(run: &Run, processor: u32, window: TimeRange) -> Result<Self> {
+    pub fn of(run: &Run, processor: u32, Moment { window, interval, .. }: Moment) -> Result<Self> {
         let (catalog, record) = (run.catalog(), run.processors()[processor as usize]);
         let name = shortened(run.processor_name(processor), 60);
         let mut place = vec![run.grid().place_name(record.cell)];
@@ -40,7 +41,9 @@ impl Facts {
             let mean = format!("mean {}", Unit::Plain.show(run.counter_mean(index, window)?));
             rows.push((shortened(&catalog.counters[series.counter as usize], 32), mean));
         }
-        let bands = (!run.is_counters_only()).then(|| run.band_times(processor, window)).transpose()?;
+        let bands = (!run.is_counters_only())
+            .then(|| Sample::within(run, window, interval, Some(&[processor])).map(|own| own.bands[0]))
+            .transpose()?;
         Ok(Self { name, place: place.join("  ·  "), bands, rows })
     }
 }

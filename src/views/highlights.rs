@@ -9,7 +9,7 @@ use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
 use crate::analysis::{Finding, Sample, Standing};
 use crate::run::text::{counted, grouped, percent, significant};
-use crate::run::{Block, Run, TimeRange};
+use crate::run::{Block, Result, Run, TimeRange};
 
 /// A multiple of a median below this share of the window says nothing.
 const LEAST_MEDIAN: f64 = 0.001;
@@ -34,6 +34,9 @@ fn findings_to_tell<'a>(inputs: &Inputs<'a>, window: TimeRange) -> Vec<&'a Findi
     if let Some(chosen) = inputs.finding.and_then(|index| findings.get(index)).filter(holds) {
         return vec![chosen];
     }
+    if inputs.moment.interval.is_some() {
+        return Vec::new();
+    }
     let blaming = findings.iter().find(|finding| finding.why.blames_work());
     if window == run.whole() {
         let first = findings.first().filter(|&first| Some(first) != blaming);
@@ -43,16 +46,16 @@ fn findings_to_tell<'a>(inputs: &Inputs<'a>, window: TimeRange) -> Vec<&'a Findi
 }
 
 impl<'a> Highlights<'a> {
-    pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Self {
+    pub fn new(inputs: &Inputs<'a>, sample: &Sample<'_>) -> Result<Self> {
         let told = findings_to_tell(inputs, sample.window);
         let is_chosen = inputs.finding.is_some()
             && told.first().copied() == inputs.finding.and_then(|index| inputs.subject.diagnosis.findings.get(index));
-        let mut standing = Standing::of(sample, &inputs.subject.baseline);
+        let mut standing = Standing::of(sample, &*inputs.subject.baseline(sample.interval)?);
         let guilty: Vec<_> = told.iter().flat_map(|finding| &finding.place.processors).copied().collect();
         if is_chosen || !guilty.is_empty() {
             standing = standing.with_outliers(guilty);
         }
-        Self { run: &inputs.subject.run, selection: inputs.selection, standing, told, is_chosen }
+        Ok(Self { run: &inputs.subject.run, selection: inputs.selection, standing, told, is_chosen })
     }
 
     pub fn is_outlier(&self, processor: u32) -> bool {

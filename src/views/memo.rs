@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use crate::run::Result;
 
 /// Dragging a range makes a new key in every frame.
-const MOST_KEPT: usize = 64;
+const MOST_KEPT: usize = 32;
 
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 

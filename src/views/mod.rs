@@ -3,7 +3,9 @@
 //! Views know no engine. A new one is a [`ViewKind`] and a line in the list at the end of this file.
 
 mod ageing;
+mod axis;
 mod bar_matrix;
+mod controls;
 mod drawing;
 mod facts;
 mod forest;
@@ -25,9 +27,12 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub use self::ageing::{Ageing, Presence};
+pub use self::axis::Axis;
 pub use self::bar_matrix::BarMatrix;
+pub use self::controls::Controls;
 pub use self::drawing::{
-    Aabb, Action, Caption, Drawing, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side, Target,
+    Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
+    Target,
 };
 pub use self::facts::Facts;
 pub use self::forest::Forest;
@@ -38,10 +43,11 @@ pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::stage::floor;
 pub use self::subject::Subject;
-use crate::analysis::Metric;
-use crate::run::{Result, Run, TimeRange};
+use crate::analysis::{Metric, Sample};
+use crate::run::text::elided;
+use crate::run::{Block, Result, Run, TimeRange};
 
-/// The time that a drawing shows.
+/// The time and the code that a drawing shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
     /// The window that is measured.
@@ -50,6 +56,15 @@ pub struct Moment {
     pub range: TimeRange,
     /// The full length of the window, if it moves.
     pub moving_length: Option<i64>,
+    /// The chosen interval, to which time is limited.
+    pub interval: Option<u32>,
+}
+
+impl Moment {
+    /// The totals of `range` in the same code.
+    pub fn totals_of(self, range: TimeRange) -> Self {
+        Self { window: range, range, moving_length: None, ..self }
+    }
 }
 
 /// Everything besides its settings that a view's drawing depends on.
@@ -67,6 +82,41 @@ pub struct Inputs<'a> {
     pub ageing: Ageing,
 }
 
+impl<'a> Inputs<'a> {
+    /// Every processor at the moment.
+    pub fn sample(&self) -> Result<Sample<'a>> {
+        self.subject.sample(self.moment.window, self.moment.interval)
+    }
+
+    /// The moment in words, for a caption.
+    pub fn scope(&self) -> String {
+        let catalog = self.subject.run.catalog();
+        let code =
+            self.moment.interval.map(|interval| format!("in {}  ·  ", elided(catalog.interval_name(interval), 48)));
+        let time = if catalog.has_timeline { self.moment.window.to_string() } else { "whole run".to_owned() };
+        code.unwrap_or_default() + &time
+    }
+}
+
+/// The heading that a view is listed under.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// Processors at their places.
+    Grid,
+    /// Processors by their metrics.
+    Metrics,
+    /// Intervals and source text.
+    Code,
+    /// Causes, and other runs.
+    Causes,
+}
+
+impl Topic {
+    /// Each with the question that its views answer.
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Grid, "Where?"), (Self::Metrics, "Who differs?"), (Self::Code, "Which code?"), (Self::Causes, "Why?")];
+}
+
 /// The direction from which a view is best seen by itself, in degrees as for the camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
@@ -80,18 +130,6 @@ pub struct Look {
     pub part: Option<Aabb>,
 }
 
-/// A panel in which a view offers its settings, without knowing how the panel is made.
-pub trait Controls {
-    /// Offers a choice of one of `options`, and returns the index of a new choice.
-    fn choose(&mut self, name: &str, options: &[String], chosen: usize) -> Option<usize>;
-
-    /// Offers a choice of metric and of a logarithmic scale. Returns the index of a new choice, and that scale.
-    fn choose_axis(&mut self, name: &str, options: &[String], chosen: usize, is_log: bool) -> (Option<usize>, bool);
-
-    /// Offers a switch, and returns whether it was flipped.
-    fn switch(&mut self, name: &str, colour: palette::Colour, on: bool) -> bool;
-}
-
 /// What every view provides. Its type holds its settings.
 pub trait ViewKind {
     /// Its name on the command line and in scene files.
@@ -100,6 +138,9 @@ pub trait ViewKind {
     /// What it shows, in one sentence.
     fn about(&self) -> &'static str;
 
+    /// Where it is listed.
+    fn topic(&self) -> Topic;
+
     /// Why it cannot show `run`, which has data for `metrics`, if it cannot.
     fn misfit(&self, _run: &Run, _metrics: &[Metric]) -> Option<&'static str> {
         None
@@ -107,7 +148,7 @@ pub trait ViewKind {
 
     /// Whether it is among the exhibits that a run opens with, if it fits.
     fn opens(&self, _subject: &Subject) -> bool {
-        true
+        false
     }
 
     /// What is wrong with its settings, if anything.
@@ -138,8 +179,23 @@ pub trait ViewKind {
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing>;
 
     /// Where processors are, for brushing. Of several rooms, it is the entered one, or else the one that is pointed at.
-    fn places(&self, inputs: &Inputs<'_>, _pointed_at: Option<Action>) -> Result<Vec<(u32, Vec3)>> {
+    fn places(&self, inputs: &Inputs<'_>, _pointed_at: Option<&Action>) -> Result<Vec<(u32, Vec3)>> {
         Ok(self.draw(inputs)?.solids().filter_map(|mark| Some((mark.processor()?, mark.centre))).collect())
+    }
+
+    /// Limits it to a `block` of the grid, and returns whether it can be.
+    fn narrow(&mut self, _block: &Block) -> bool {
+        false
+    }
+
+    /// Moves on `by` some layers, lines or whatever it has many of, and returns whether it has.
+    fn advance(&mut self, _by: i32, _inputs: &Inputs<'_>) -> bool {
+        false
+    }
+
+    /// Whether the wheel advances it, in place of zooming.
+    fn scrolls(&self) -> bool {
+        false
     }
 
     /// Lets the user change its settings.
@@ -147,7 +203,7 @@ pub trait ViewKind {
 }
 
 macro_rules! views {
-    ($($kind:ident),+) => {
+    ($($kind:ident,)+) => {
         /// A view and its settings.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
@@ -187,4 +243,13 @@ impl View {
     }
 }
 
-views!(Forest, Scattercube, Skyscraper, BarMatrix, Search);
+views! {
+    Forest,
+
+    Scattercube,
+    Skyscraper,
+
+    BarMatrix,
+
+    Search,
+}

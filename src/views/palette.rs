@@ -28,6 +28,8 @@ impl Colour {
     }
 }
 
+/// No colour.
+pub const CLEAR: Colour = Colour([0; 4]);
 /// The empty stage.
 pub const BACKGROUND: Colour = Colour::opaque(0x09, 0x0c, 0x14);
 /// What exhibits stand on.
@@ -64,6 +66,12 @@ pub const CATEGORIES: [Colour; 8] = [
     Colour::opaque(0x12, 0x8f, 0x8f),
     Colour::opaque(0xa8, 0xa2, 0x90),
 ];
+
+/// The colour of a difference from -1 to 1: blue for less, the outliers' red for more, and a quiet grey for none.
+pub fn diverging(share: f32) -> Colour {
+    let (none, less) = (Colour::opaque(0x46, 0x52, 0x6a), Colour::opaque(0x4d, 0xb8, 0xff));
+    none.towards(if share < 0.0 { less } else { OUTLIER }, share.abs().min(1.0))
+}
 
 /// The colour of a ribbon at an `age` from 0 to 1.
 pub fn ribbon(age: f32) -> Colour {

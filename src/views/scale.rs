@@ -35,7 +35,9 @@ impl Scale {
     /// A logarithmic scale that holds the positive `low` and `high`, with at least two ticks.
     pub fn logarithmic(low: f64, high: f64) -> Self {
         let low = low.max(high * 1e-12);
-        let below = Self::round_step(low / 2.5 * (1.0 + 1e-6)).min(low);
+        let below = Some(Self::round_step(low))
+            .filter(|&round| round <= low * 1.001)
+            .unwrap_or(Self::round_step(Self::round_step(low) / 2.6));
         Self { low: below, high: Self::round_step(high.max(below * 1.01)), is_log: true, step: 1.0 }
     }
 
@@ -54,13 +56,13 @@ impl Scale {
         let whole = |low: f64, high: f64| (low - 1e-9).ceil() as i64..=(high + 1e-9).floor() as i64;
         if !self.is_log {
             let indexes = whole(self.low / self.step, self.high / self.step);
-            return Vec::from_iter(indexes.map(|index| index as f64 * self.step)).into_iter();
+            return indexes.map(|index| index as f64 * self.step).collect::<Vec<_>>().into_iter();
         }
         let decades = (self.high / self.low).log10();
         let factors = if decades < 2.5 { &[1.0, 2.0, 5.0][..] } else { &[1.0] };
         let powers = whole(self.low.log10() - 1.0, self.high.log10()).step_by((decades / 6.0).ceil().max(1.0) as usize);
         let ticks = powers.flat_map(|power| factors.iter().map(move |factor| factor * 10_f64.powi(power as i32)));
-        Vec::from_iter(ticks.filter(|tick| (self.low * 0.999..=self.high * 1.001).contains(tick))).into_iter()
+        ticks.filter(|tick| (self.low * 0.999..=self.high * 1.001).contains(tick)).collect::<Vec<_>>().into_iter()
     }
 }
 

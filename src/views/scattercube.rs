@@ -4,7 +4,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::rooms::{self, Cloud, Room, Style, Trails};
-use super::{Aabb, Controls, Drawing, Inputs, Subject, ViewKind};
+use super::{Aabb, Controls, Drawing, Inputs, Subject, Topic, ViewKind};
 use crate::analysis::Metric;
 use crate::run::{Result, Run};
 
@@ -59,6 +59,10 @@ impl ViewKind for Scattercube {
         "A glass room where three metrics place each processor, so that those that differ stand apart"
     }
 
+    fn topic(&self) -> Topic {
+        Topic::Metrics
+    }
+
     fn misfit(&self, run: &Run, metrics: &[Metric]) -> Option<&'static str> {
         misfit(run, metrics)
     }
@@ -83,7 +87,7 @@ impl ViewKind for Scattercube {
         Ok(drawing)
     }
 
-    fn places(&self, inputs: &Inputs<'_>, _: Option<super::Action>) -> Result<Vec<(u32, Vec3)>> {
+    fn places(&self, inputs: &Inputs<'_>, _: Option<&super::Action>) -> Result<Vec<(u32, Vec3)>> {
         self.measure(inputs).map(|(room, cloud)| cloud.places(&room))
     }
 

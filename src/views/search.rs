@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::palette::{self, Colour};
 use super::{
     Aabb, Action, Caption, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Mark, Shape, Subject,
-    Target, ViewKind,
+    Target, Topic, ViewKind,
 };
 use crate::analysis::{Answer, Metric, SearchNode};
 use crate::run::text::{elided, percent};
@@ -91,12 +91,12 @@ impl ViewKind for Search {
         "Each reason for slowness that was tested, with the true ones narrowed down to code, processors and time"
     }
 
-    fn misfit(&self, run: &Run, _: &[Metric]) -> Option<&'static str> {
-        run.is_counters_only().then_some("it explains lost time, and this run has only counters")
+    fn topic(&self) -> Topic {
+        Topic::Causes
     }
 
-    fn opens(&self, _: &Subject) -> bool {
-        false
+    fn misfit(&self, run: &Run, _: &[Metric]) -> Option<&'static str> {
+        run.is_counters_only().then_some("it explains lost time, and this run has only counters")
     }
 
     fn bounds(&self, _: &Run) -> Aabb {

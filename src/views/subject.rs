@@ -7,7 +7,7 @@ use super::memo::Memo;
 use super::rooms::Colours;
 use super::{Colouring, Moment, Scale};
 use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit};
-use crate::run::{Band, Direction, Nanos, Progress, Result, Run, TimeRange};
+use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
 const PROBES: u32 = 24;
@@ -22,17 +22,17 @@ pub struct Subject {
     pub telling: Vec<Metric>,
     /// The bands in which any processor spends time.
     pub bands: Vec<Band>,
-    /// Its work over the whole run.
-    pub baseline: Baseline,
     /// What is wrong with it.
     pub diagnosis: Diagnosis,
     /// The axis of its grid along which layers show that best.
     pub layer_axis: usize,
+    baselines: Memo<Option<u32>, Arc<Baseline>>,
+    in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
     hot_spots: OnceLock<Vec<HotSpot>>,
     /// The lowest, the highest and the lowest positive value.
-    extremes: Memo<(Metric, TimeRange, Option<Nanos>), [f64; 3]>,
-    pub(super) colours: Memo<(Colouring, TimeRange), Arc<Colours>>,
-    pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange), Arc<[[usize; 3]]>>,
+    extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
+    pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
+    pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange, Option<u32>), Arc<[[usize; 3]]>>,
 }
 
 fn extremes(values: &[f64]) -> (f64, f64) {
@@ -48,7 +48,8 @@ impl Subject {
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;
         Ok(Self {
-            baseline: Baseline::of(&run)?,
+            baselines: Memo::default(),
+            in_intervals: Memo::default(),
             layer_axis: layer_axis(&run, &diagnosis),
             diagnosis,
             run,
@@ -67,6 +68,18 @@ impl Subject {
         self.run.ranks() < 4 && !self.run.is_counters_only()
     }
 
+    /// Every processor in `window` and `interval`. Exhibits share the work that an interval costs.
+    pub fn sample(&self, window: TimeRange, interval: Option<u32>) -> Result<Sample<'_>> {
+        let Some(chosen) = interval else { return Sample::take(&self.run, window) };
+        let measure = || Ok(Sample::within(&self.run, window, interval, None)?.bands);
+        Ok(Sample::known(&self.run, window, interval, self.in_intervals.get((window, chosen), measure)?))
+    }
+
+    /// The work in `interval` over the whole run.
+    pub fn baseline(&self, interval: Option<u32>) -> Result<Arc<Baseline>> {
+        self.baselines.get(interval, || Ok(Arc::new(Baseline::of(&self.sample(self.run.whole(), interval)?))))
+    }
+
     pub(super) fn hot_spots(&self) -> Result<&[HotSpot]> {
         if let Some(known) = self.hot_spots.get() {
             return Ok(known);
@@ -81,7 +94,7 @@ impl Subject {
     }
 
     fn probe(&self, metric: &Metric, moment: Moment) -> Result<[f64; 3]> {
-        self.extremes.get((metric.clone(), moment.range, moment.moving_length), || {
+        self.extremes.get((metric.clone(), moment.range, moment.moving_length, moment.interval), || {
             let probes = if moment.moving_length.is_some() { PROBES } else { 1 };
             (1..=probes).try_fold([f64::MAX, f64::MIN, f64::MAX], |known, probe| {
                 let to = moment.range.at(f64::from(probe) / f64::from(probes));
@@ -89,7 +102,7 @@ impl Subject {
                 let length = moment.moving_length.unwrap_or(to);
                 let to = if length < moment.range.length() { to.max(moment.range.from + length) } else { to };
                 let values =
-                    Sample::take(&self.run, moment.range.clip(TimeRange::new(to - length, to)))?.values(metric)?;
+                    self.sample(moment.range.clip(TimeRange::new(to - length, to)), moment.interval)?.values(metric)?;
                 Ok(values.into_iter().fold(known, |[low, high, positive], value| {
                     [low.min(value), high.max(value), if value > 0.0 { positive.min(value) } else { positive }]
                 }))

@@ -196,6 +196,14 @@ fn the_legend_gives_present_values() {
 fn every_setting_is_offered() {
     struct Last;
     impl Controls for Last {
+        fn slide(&mut self, _: &str, _: f64, range: std::ops::RangeInclusive<f64>, _: f64) -> Option<f64> {
+            Some(*range.end())
+        }
+        fn type_in(&mut self, _: &str, _: &str, _: &str, _: &mut dyn FnMut(&str) -> Result<(), String>) {}
+        fn press(&mut self, _: &str) -> bool {
+            false
+        }
+        fn note(&mut self, _: &str) {}
         fn choose_axis(&mut self, _: &str, _: &[String], _: usize, is_log: bool) -> (Option<usize>, bool) {
             (None, is_log)
         }

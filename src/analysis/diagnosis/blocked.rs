@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, Why};
 use super::shape::name_of;
-use super::wording::{capitalised, length, listed, quoted};
-use crate::run::text::counted;
+use super::wording::{length, listed, quoted};
+use crate::run::text::{capitalised, counted};
 use crate::run::time::seconds;
 use crate::run::{Band, Direction, Result, TimeRange, Unfinished, is_collective};
 

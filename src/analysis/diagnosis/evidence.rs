@@ -8,10 +8,10 @@ use super::shape;
 use super::stalls::Dealings;
 use super::training::Training;
 use super::wait_sums::WaitSums;
-use super::wording::{TO_BLAME, capitalised, length};
+use super::wording::{TO_BLAME, length};
 use crate::analysis::iterations::is_generic;
 use crate::analysis::{Actors, Iterations};
-use crate::run::text::percent;
+use crate::run::text::{capitalised, percent};
 use crate::run::time::seconds;
 use crate::run::{Band, Result, Run, TimeRange};
 

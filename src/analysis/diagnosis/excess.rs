@@ -6,9 +6,9 @@ use super::blame::{Blame, some_of};
 use super::evidence::Evidence;
 use super::finding::{Finding, Why};
 use super::shape::{Shape, are_the_main_threads};
-use super::wording::{capitalised, length, mostly_in, quoted, times};
+use super::wording::{length, mostly_in, quoted, times};
 use crate::analysis::Iterations;
-use crate::run::text::percent;
+use crate::run::text::{capitalised, percent};
 use crate::run::time::seconds;
 use crate::run::{Band, Result, TimeRange, WaitState};
 

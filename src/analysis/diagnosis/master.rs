@@ -6,9 +6,9 @@ use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, Why};
 use super::shape::{name_of, place};
 use super::waiting::main_causes;
-use super::wording::{capitalised, length, mostly_in};
+use super::wording::{length, mostly_in};
 use crate::analysis::iterations::is_generic;
-use crate::run::text::{grouped, percent};
+use crate::run::text::{capitalised, grouped, percent};
 use crate::run::time::seconds;
 use crate::run::{Band, Result, TimeRange};
 

@@ -9,8 +9,8 @@ use super::blame::Blame;
 use super::evidence::Evidence;
 use super::finding::{Finding, Why};
 use super::master::{SATURATED, busy_share};
-use super::wording::{capitalised, length, times};
-use crate::run::text::percent;
+use super::wording::{length, times};
+use crate::run::text::{capitalised, percent};
 use crate::run::time::seconds;
 use crate::run::{Band, Direction, Nanos, Result, TimeRange};
 

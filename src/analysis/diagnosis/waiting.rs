@@ -3,8 +3,8 @@
 use super::evidence::{Evidence, NOTEWORTHY};
 use super::finding::{Finding, Outcome, Why};
 use super::shape::{name_of, noun};
-use super::wording::{capitalised, length, mostly_in};
-use crate::run::text::percent;
+use super::wording::{length, mostly_in};
+use crate::run::text::{capitalised, percent};
 use crate::run::{Band, Result, WaitState};
 
 /// The actors that cause most of the waiting that is left, if they are few.

@@ -32,11 +32,6 @@ pub(super) fn mostly_in(regions: &[(String, f64)]) -> String {
     }
 }
 
-pub(super) fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
-
 /// `a, b and c`, or the first few of many. Each item comes with the number of things that it stands for.
 pub(super) fn listed(mut items: impl Iterator<Item = (String, usize)>) -> String {
     let mut shown: Vec<_> = items.by_ref().take(MOST_LISTED).map(|item| item.0).collect();

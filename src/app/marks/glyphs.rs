@@ -1,130 +1,125 @@
-//! Text as quads over an atlas of distance fields, which stay sharp at any size.
+//! Text as quads over the atlas: flat on the screen, or lying on surfaces.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use ab_glyph::{Font as _, FontRef, GlyphId};
 use bytemuck::{Pod, Zeroable};
-use glam::{UVec2, Vec2};
-use sdf_glyph_renderer::BitmapGlyph;
+use glam::{Vec2, Vec4, Vec4Swizzles};
 
+use super::typeface::{ATLAS_SIZE, EM, SPREAD, Slot, Typeface};
 use crate::scene::lettering::{Font, Lettering};
+use crate::scene::{Lens, Placed};
+use crate::views::Inscription;
 use crate::views::palette::Colour;
 
-pub(super) const ATLAS_SIZE: UVec2 = UVec2::new(1024, 2048);
-const CELL: u32 = 64;
-/// The texels in an em, and how far from an outline distances are recorded.
-const EM: f32 = 44.0;
-const SPREAD: usize = 8;
+/// An inscription with ems of fewer points cannot be read.
+const SMALLEST_POINTS: f32 = 4.5;
+const MOST_INSCRIBED: usize = 40_000;
 
 /// One quad. `glyphs.wgsl` reads the same layout.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Glyph {
-    /// Its top left and bottom right, in pixels.
-    corners: [Vec2; 2],
-    /// The same in the atlas, from 0 to 1.
+    /// In clip space: its top left, and the ways from there to its right and to its bottom.
+    frame: [Vec4; 3],
+    /// Its top left and bottom right in the atlas, from 0 to 1.
     texels: [Vec2; 2],
     colour: Colour,
     /// How many pixels the atlas's range of values spans. It is 0 for a plain rectangle.
     spread: f32,
     /// How far the outline moves outwards, in pixels.
     weight: f32,
-    padding: f32,
+    /// The opacity of a dark rim.
+    rim: f32,
 }
 
-/// Where a glyph lies in the atlas, and its offset from the pen, in texels.
-#[derive(Clone, Copy)]
-struct Slot {
-    corner: Vec2,
-    size: Vec2,
-    offset: Vec2,
+/// The quad of a rectangle from `min` to `max` in a plane with this origin, right and down.
+fn part([origin, right, down]: [Vec4; 3], min: Vec2, max: Vec2) -> [Vec4; 3] {
+    [origin + right * min.x + down * min.y, right * (max.x - min.x), down * (max.y - min.y)]
 }
 
-pub(super) struct Typeface {
-    font: FontRef<'static>,
-    slots: HashMap<GlyphId, Option<Slot>>,
-    atlas: Arc<Vec<u8>>,
-}
-
-impl Default for Typeface {
-    fn default() -> Self {
-        let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is valid");
-        Self { font, slots: HashMap::new(), atlas: Arc::new(vec![0; ATLAS_SIZE.element_product() as usize]) }
-    }
-}
-
-impl Typeface {
-    /// The atlas. It is another allocation whenever it has changed since the last frame.
-    pub fn atlas(&self) -> Arc<Vec<u8>> {
-        Arc::clone(&self.atlas)
-    }
-
-    fn in_ems(&self, units: f32) -> f32 {
-        units / self.font.units_per_em().unwrap_or(1000.0)
-    }
-
-    fn advance(&self, glyph: GlyphId, font: Font) -> f32 {
-        (self.in_ems(self.font.h_advance_unscaled(glyph)) + if font.is_bold { 0.025 } else { 0.01 }) * font.size
-    }
-
-    pub fn width(&self, words: &str, font: Font) -> f32 {
-        words.chars().map(|letter| self.advance(self.font.glyph_id(letter), font)).sum()
-    }
-
-    fn slot(&mut self, glyph: GlyphId) -> Option<Slot> {
-        if !self.slots.contains_key(&glyph) {
-            let slot = self.rasterise(glyph);
-            self.slots.insert(glyph, slot);
+impl Glyph {
+    /// The letter in `slot`, at `pen` in a `plane` that has `scale` units to a texel.
+    fn of(slot: Slot, plane: [Vec4; 3], pen: Vec2, scale: f32) -> Self {
+        Self {
+            frame: part(plane, pen + slot.offset * scale, pen + (slot.offset + slot.size) * scale),
+            texels: [slot.corner, slot.corner + slot.size].map(|corner| corner / ATLAS_SIZE.as_vec2()),
+            ..Self::zeroed()
         }
-        self.slots[&glyph]
     }
+}
 
-    /// `None` for a blank, and once the atlas is full.
-    fn rasterise(&mut self, glyph: GlyphId) -> Option<Slot> {
-        let outline = self.font.outline_glyph(glyph.with_scale(self.in_ems(self.font.height_unscaled()) * EM))?;
-        let bounds = outline.px_bounds();
-        let (width, height) = (bounds.width() as usize, bounds.height() as usize);
-        let mut coverage = vec![0; width * height];
-        outline.draw(|x, y, covered| coverage[y as usize * width + x as usize] = (covered * 255.0) as u8);
-        let field = BitmapGlyph::from_unbuffered(&coverage, width, height, SPREAD).ok()?.render_sdf(SPREAD);
+fn advance(typeface: &Typeface, letter: char, font: Font) -> f32 {
+    (typeface.width((letter, false)) + if font.is_bold { 0.025 } else { 0.01 }) * font.size
+}
 
-        let (index, across) = (self.slots.len() as u32, ATLAS_SIZE.x / CELL);
-        let corner = UVec2::new(index % across, index / across) * CELL;
-        let size = (UVec2::new(width as u32, height as u32) + 2 * SPREAD as u32).min(UVec2::splat(CELL));
-        let rows = Arc::make_mut(&mut self.atlas).chunks_mut(ATLAS_SIZE.x as usize).skip(corner.y as usize);
-        for (texels, distances) in rows.zip(field.chunks(width + 2 * SPREAD)).take(size.y as usize) {
-            for (texel, distance) in texels[corner.x as usize..][..size.x as usize].iter_mut().zip(distances) {
-                *texel = ((0.5 - distance / 2.0) * 255.0).round() as u8;
+pub(super) fn width(typeface: &Typeface, words: &str, font: Font) -> f32 {
+    words.chars().map(|letter| advance(typeface, letter, font)).sum()
+}
+
+pub(super) fn set(
+    glyphs: &mut Vec<Glyph>,
+    typeface: &mut Typeface,
+    lettering: &Lettering,
+    lens: &Lens,
+    pixels_per_point: f32,
+) {
+    let step = 2.0 / (lens.viewport.size * pixels_per_point);
+    // In pixels, and before everything else.
+    let screen = [Vec4::new(-1.0, 1.0, 1.0, 1.0), Vec4::X * step.x, Vec4::NEG_Y * step.y];
+    glyphs.extend(lettering.patches.iter().map(|&(rect, colour)| {
+        let [min, max] = [rect.min, rect.max].map(|corner| (corner * pixels_per_point).round());
+        Glyph { frame: part(screen, min, max.max(min + 1.0)), colour, ..Glyph::zeroed() }
+    }));
+    for text in &lettering.texts {
+        let pixels_per_texel = text.font.size * pixels_per_point / EM;
+        let baseline = text.font.line_height() / 2.0 + text.font.size * 0.35;
+        let mut pen = ((text.rect.min + Vec2::Y * baseline) * pixels_per_point).round();
+        for letter in text.words.chars() {
+            glyphs.extend(typeface.slot((letter, false)).map(|slot| Glyph {
+                colour: text.colour,
+                spread: 2.0 * SPREAD as f32 * pixels_per_texel,
+                weight: pixels_per_texel * if text.font.is_bold { 0.9 } else { 0.25 },
+                rim: 0.85,
+                ..Glyph::of(slot, screen, pen, pixels_per_texel)
+            }));
+            pen.x += advance(typeface, letter, text.font) * pixels_per_point;
+        }
+    }
+}
+
+pub(super) fn inscribe(
+    glyphs: &mut Vec<Glyph>,
+    typeface: &mut Typeface,
+    (placed, lines): (Placed, &[Inscription]),
+    lens: &Lens,
+    pixels_per_point: f32,
+) {
+    let clip_from_drawing = lens.clip_from_world * glam::Mat4::from(placed.transform);
+    for line in lines {
+        let plane @ [origin, right, down] =
+            [line.at.extend(1.0), line.along.extend(0.0), -line.up.extend(0.0)].map(|each| clip_from_drawing * each);
+        let on_screen = |point: Vec4| point.xy() / point.w * lens.viewport.size / 2.0;
+        let [across, downwards] = [right, down].map(|way| on_screen(origin + way) - on_screen(origin));
+        let points = across.length().min(downwards.length());
+        if origin.w <= 0.0
+            || points < SMALLEST_POINTS
+            || across.perp_dot(downwards) > 0.0
+            || glyphs.len() > MOST_INSCRIBED
+        {
+            continue;
+        }
+        let mut pen = Vec2::new(0.0, 0.35);
+        for letter in line.text.chars().map(|letter| (letter, true)) {
+            let (next, here) = (pen.x + typeface.width(letter), origin + right * pen.x);
+            if next > line.room + 0.01 {
+                break;
             }
+            let is_on_screen = here.xy().abs().max_element() < here.w * 1.2;
+            glyphs.extend(typeface.slot(letter).filter(|_| is_on_screen).map(|slot| Glyph {
+                colour: line.colour,
+                spread: 2.0 * SPREAD as f32 * points * pixels_per_point / EM,
+                weight: 0.08,
+                ..Glyph::of(slot, plane, pen, 1.0 / EM)
+            }));
+            pen.x = next;
         }
-        let offset = Vec2::new(bounds.min.x, bounds.min.y) - SPREAD as f32;
-        (corner.y < ATLAS_SIZE.y).then_some(Slot { corner: corner.as_vec2(), size: size.as_vec2(), offset })
-    }
-
-    pub fn set(&mut self, lettering: &Lettering, pixels_per_point: f32) -> Vec<Glyph> {
-        let patches = lettering.patches.iter().map(|&(rect, colour)| {
-            let [min, max] = [rect.min, rect.max].map(|corner| (corner * pixels_per_point).round());
-            Glyph { corners: [min, max.max(min + 1.0)], colour, ..Glyph::zeroed() }
-        });
-        let mut glyphs: Vec<_> = patches.collect();
-        for text in &lettering.texts {
-            let pixels_per_texel = text.font.size * pixels_per_point / EM;
-            let baseline = text.font.line_height() / 2.0 + text.font.size * 0.35;
-            let mut pen = ((text.rect.min + Vec2::Y * baseline) * pixels_per_point).round();
-            for letter in text.words.chars() {
-                let glyph = self.font.glyph_id(letter);
-                glyphs.extend(self.slot(glyph).map(|slot| Glyph {
-                    corners: [slot.offset, slot.offset + slot.size].map(|corner| pen + corner * pixels_per_texel),
-                    texels: [slot.corner, slot.corner + slot.size].map(|corner| corner / ATLAS_SIZE.as_vec2()),
-                    colour: text.colour,
-                    spread: 2.0 * SPREAD as f32 * pixels_per_texel,
-                    weight: pixels_per_texel * if text.font.is_bold { 0.9 } else { 0.25 },
-                    padding: 0.0,
-                }));
-                pen.x += self.advance(glyph, text.font) * pixels_per_point;
-            }
-        }
-        glyphs
     }
 }

@@ -4,13 +4,15 @@
 mod glyphs;
 mod pass;
 mod pipelines;
+mod typeface;
 
 use std::sync::Arc;
 
 use bevy::prelude::*;
 use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
 
-use self::glyphs::{Glyph, Typeface};
+use self::glyphs::Glyph;
+use self::typeface::Typeface;
 use super::camera::Eye;
 use super::exhibits::Exhibited;
 use super::{Screen, Step};
@@ -54,8 +56,13 @@ fn compose(
     drawings.extend(in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing))));
 
     let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
-    let lettering = lettering::arrange(&lettered, &lens, &|words, font| typeface.width(words, font));
-    let glyphs = typeface.set(&lettering, screen.pixels_per_point);
+    let lettering = lettering::arrange(&lettered, &lens, &|words, font| glyphs::width(&typeface, words, font));
+    let mut glyphs = Vec::new();
+    typeface.make_room();
+    for (placed, drawing) in &drawings {
+        glyphs::inscribe(&mut glyphs, &mut typeface, (*placed, &drawing.inscriptions), &lens, screen.pixels_per_point);
+    }
+    glyphs::set(&mut glyphs, &mut typeface, &lettering, &lens, screen.pixels_per_point);
     let (pixels_per_point, atlas) = (screen.pixels_per_point, typeface.atlas());
     commands.insert_resource(Picture { lens, pixels_per_point, hovered: hovered.0, drawings, glyphs, atlas });
 }

@@ -14,8 +14,8 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingResource, BufferUsages};
 
 use super::Picture;
-use super::glyphs::ATLAS_SIZE;
 use super::pipelines::{Pipelines, program_of};
+use super::typeface::ATLAS_SIZE;
 use crate::scene::Placed;
 use crate::views::palette::{self, Colour};
 use crate::views::{Drawing, Shape};

@@ -94,8 +94,13 @@ impl Pipelines {
             let is_solid = matches!(shape, Shape::Box | Shape::Gem);
             pipeline(program_of(shape).0, &marks, &[Some(&records_layout)], is_solid, depth_compare)
         });
-        let glyphs =
-            pipeline("glyph", &glyphs, &[Some(&records_layout), Some(&atlas_layout)], false, CompareFunction::Always);
+        let glyphs = pipeline(
+            "glyph",
+            &glyphs,
+            &[Some(&records_layout), Some(&atlas_layout)],
+            false,
+            CompareFunction::GreaterEqual,
+        );
         Self { samples, records_layout, atlas_layout, shapes, glyphs }
     }
 }

@@ -10,7 +10,7 @@ use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
 use crate::scene::{Lens, Shows};
-use crate::views::{Search, View};
+use crate::views::{Search, Step, View};
 
 pub(super) const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
@@ -39,6 +39,7 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
 fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, pointer: Option<egui::Pos2>) -> Result<()> {
     let Some(shown) = workings.shown.as_deref_mut() else { return Ok(()) };
     let (subject, viewport) = (Arc::clone(&shown.subject), workings.screen.viewport);
+    let is_in_room = shown.scene.is_in_room();
     let (clock, run) = (&mut shown.scene.clock, &subject.run);
     let step = (clock.window_length(run) / 8).max(1);
     match command {
@@ -62,6 +63,14 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
                 Some(Destination::Exhibit(shown.scene.exhibit(View::Search(Search::default()), &subject)));
         }
         Command::TogglePath => shown.scene.draw_critical_path(!shown.scene.draws_critical_path(), &subject),
+        Command::Advance(by) if is_in_room => {
+            return change_scene(Command::Rooms(Step::Room(by as isize)), desk, workings, pointer);
+        }
+        Command::Advance(by) => {
+            let nearest = nearest_exhibit(shown, &Lens::new(workings.eye.pose, viewport), pointer);
+            let mut in_turn = nearest.into_iter().chain(0..shown.scene.exhibits.len());
+            _ = in_turn.any(|index| shown.scene.advance_exhibit(index, by, &subject));
+        }
         Command::Rooms(step) => {
             shown.scene.step_rooms(step, &subject)?;
             workings.eye.fly_to(shown, shown.scene.camera);

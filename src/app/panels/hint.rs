@@ -7,7 +7,6 @@ use crate::scene::Scene;
 
 /// A quiet line along the bottom of the window.
 pub(super) fn show_line(ui: &mut Ui, is_flying: bool, scene: &Scene) {
-    let in_room = scene.exhibits.iter().any(|exhibit| exhibit.view.look().is_some_and(|look| look.part.is_some()));
     let room_keys = [
         ("R", "next most revealing"),
         (",  .", "rooms"),
@@ -34,7 +33,7 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool, scene: &Scene) {
     egui::Panel::bottom("hint").frame(frame).show_separator_line(false).show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
-            for (key, effect) in if in_room { room_keys } else { keys } {
+            for (key, effect) in if scene.is_in_room() { room_keys } else { keys } {
                 ui.label(RichText::new(key).small().color(theme::ACCENT));
                 ui.label(RichText::new(effect).small().color(theme::QUIET));
                 ui.add_space(12.0);

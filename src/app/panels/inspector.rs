@@ -2,19 +2,22 @@
 
 use bevy_egui::egui::{self, Ui};
 
-use super::settings;
+use super::commands::Destination;
 use super::widgets::{self, section};
+use super::{Desk, settings};
 use crate::analysis::region_times;
 use crate::app::Shown;
-use crate::run::TimeSpec;
 use crate::run::text::grouped;
 use crate::run::time::rounded;
+use crate::run::{Block, TimeSpec};
+use crate::scene::Exhibit;
+use crate::views::{Controls, View};
 
-const MOST_LISTED: usize = 8;
+const MOST_LISTED: usize = 2;
 
-pub(super) fn show(ui: &mut Ui, shown: &mut Shown) {
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
     widgets::side_panel(ui, egui::Panel::right("inspector"), |ui| {
-        selection(ui, shown);
+        selection(ui, desk, shown);
         let places = shown.scene.arrange(&shown.subject.run);
         for (index, (exhibit, placed)) in shown.scene.exhibits.iter_mut().zip(places).enumerate() {
             ui.separator();
@@ -49,14 +52,37 @@ fn ageing(ui: &mut Ui, Shown { scene, subject, .. }: &mut Shown) {
     }
 }
 
-fn selection(ui: &mut Ui, shown: &Shown) {
-    let (run, selected) = (&shown.subject.run, &shown.scene.selection);
+fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
+    let Shown { scene, subject, .. } = shown;
+    let (run, block) = (&subject.run, scene.selected_block(&subject.run));
     section(ui, "Selection");
+    let typed = block.as_ref().map(Block::to_string).unwrap_or_default();
+    let example = if run.catalog().grid.is_meaningful() { "x=2-5,y=3" } else { "rank:0-3,8" };
+    settings::Form(ui).type_in("Block", &typed, example, &mut |text| {
+        if text.trim().is_empty() {
+            scene.let_go();
+            return Ok(());
+        }
+        let block: Block = text.parse()?;
+        block.check_inside(run.grid()).map(|()| scene.select(&block, run))
+    });
+    if let Some(block) = block.filter(|_| scene.selection.len() > 1) {
+        ui.horizontal_wrapped(|ui| {
+            ui.weak("Open as");
+            for mut view in View::all().into_iter().filter(|view| view.misfit(run, &subject.metrics).is_none()) {
+                if view.narrow(&block) && ui.small_button(view.name()).on_hover_text(view.about()).clicked() {
+                    scene.exhibits.push(Exhibit::fitted(view, subject));
+                    desk.destination = Some(Destination::Exhibit(scene.exhibits.len() - 1));
+                }
+            }
+        });
+    }
+    let selected = &scene.selection;
     if selected.is_empty() {
-        ui.weak("Click a processor to select it in every exhibit.");
+        ui.weak("Click a processor, or drag with Ctrl, to select in every exhibit.");
     }
     for &processor in selected.iter().take(MOST_LISTED) {
-        widgets::facts(ui, run, processor, shown.scene.clock.moment(run).window);
+        widgets::facts(ui, run, processor, scene.inputs(subject).moment);
         ui.add_space(4.0);
     }
     if selected.len() > MOST_LISTED {

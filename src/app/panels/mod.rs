@@ -57,6 +57,8 @@ struct Desk {
     notice: Option<String>,
     dialogs: Dialogs,
     destination: Option<Destination>,
+    /// How far the wheel has turned beyond the lines that it has scrolled.
+    scrolled: f32,
     /// The brush that is being dragged.
     brush: Option<world::Brush>,
 }
@@ -109,7 +111,8 @@ fn show(
     let size = window.physical_size();
     desk.frames = if desk.size.replace(size) == Some(size) { desk.frames.saturating_add(1) } else { 0 };
     workings.pace.is_moving |= desk.frames < SETTLING_FRAMES;
-    if survey.as_ref().is_some_and(DetectChanges::is_changed) {
+    if let Some(survey) = survey.as_ref().filter(|survey| survey.is_changed()) {
+        theme::add_fonts(context, &survey.faces);
         desk.put_away.clear();
     }
     let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
@@ -139,7 +142,7 @@ fn show(
             None => {}
         }
         if desk.shows_inspector {
-            inspector::show(&mut ui, shown);
+            inspector::show(&mut ui, desk, shown);
         }
     }
 

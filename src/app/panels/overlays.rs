@@ -16,11 +16,11 @@ fn card(world: &egui::Response, name: &str, place: Align2, offset: f32, contents
 
 pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Workings, hovered: Option<u32>) {
     if let Some((processor, shown)) = hovered.zip(workings.shown.as_deref()) {
-        let (run, window) = (&shown.subject.run, shown.scene.clock.moment(&shown.subject.run).window);
+        let inputs = shown.scene.inputs(&shown.subject);
         world.clone().on_hover_ui_at_pointer(|ui| {
             ui.set_width(260.0);
-            widgets::facts(ui, run, processor, window);
-            ui.small(window.to_string());
+            widgets::facts(ui, &shown.subject.run, processor, inputs.moment);
+            ui.small(inputs.scope());
         });
     }
     desk.notice.take_if(|_| !desk.commands.is_empty() || world.ctx.input(|input| input.pointer.any_pressed()));

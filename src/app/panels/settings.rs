@@ -1,5 +1,7 @@
 //! One exhibit's settings and place.
 
+use std::ops::RangeInclusive;
+
 use bevy_egui::egui::{self, Align, DragValue, Layout, Ui};
 
 use super::widgets::{section, swatch};
@@ -46,10 +48,50 @@ impl Controls for Form<'_> {
 
     fn switch(&mut self, name: &str, colour: Colour, mut on: bool) -> bool {
         let line = |ui: &mut Ui| {
-            swatch(ui, colour);
+            if colour.0[3] > 0 {
+                swatch(ui, colour);
+            }
             ui.checkbox(&mut on, name).changed()
         };
         self.0.horizontal(line).inner
+    }
+
+    fn slide(&mut self, name: &str, value: f64, range: RangeInclusive<f64>, step: f64) -> Option<f64> {
+        let (mut new, mut has_changed) = (value, false);
+        field(self.0, name, |ui| {
+            let slider = egui::Slider::new(&mut new, range).step_by(step).clamping(egui::SliderClamping::Edits);
+            has_changed = ui.add(slider.min_decimals(0).max_decimals(if step < 1.0 { 2 } else { 0 })).changed();
+        });
+        has_changed.then_some(new)
+    }
+
+    fn type_in(&mut self, name: &str, text: &str, example: &str, accept: &mut dyn FnMut(&str) -> Result<(), String>) {
+        let id = self.0.make_persistent_id(name);
+        // What is being typed, and what is wrong with it. It stays while it has the focus or is wrong.
+        let draft: Option<(String, Option<String>)> = self.0.data_mut(|data| data.remove_temp(id));
+        let (mut typed, mut fault) = draft.unwrap_or_else(|| (text.to_owned(), None));
+        field(self.0, name, |ui| {
+            let line = ui.add(
+                egui::TextEdit::singleline(&mut typed).id(id.with("line")).hint_text(example).desired_width(150.0),
+            );
+            if line.changed() {
+                fault = accept(&typed).err();
+            }
+            if line.has_focus() || fault.is_some() {
+                ui.data_mut(|data| data.insert_temp(id, (typed.clone(), fault.clone())));
+            }
+        });
+        if let Some(fault) = fault {
+            self.0.label(egui::RichText::new(fault).small().color(super::theme::ALARM));
+        }
+    }
+
+    fn press(&mut self, name: &str) -> bool {
+        self.0.button(name).clicked()
+    }
+
+    fn note(&mut self, text: &str) {
+        self.0.weak(text);
     }
 }
 

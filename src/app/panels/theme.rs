@@ -20,6 +20,17 @@ pub(super) fn panel_frame() -> egui::Frame {
     egui::Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(14, 8))
 }
 
+/// Has egui look in `faces` for the letters that its own fonts lack.
+pub(super) fn add_fonts(context: &egui::Context, faces: &[crate::app::fonts::Face]) {
+    use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+
+    for &(bytes, index) in faces {
+        let last_resort = InsertFontFamily { family: egui::FontFamily::Proportional, priority: FontPriority::Lowest };
+        let data = egui::FontData { index, ..egui::FontData::from_static(bytes) };
+        context.add_font(FontInsert::new(&format!("{:?}", bytes.as_ptr()), data, vec![last_resort]));
+    }
+}
+
 pub(super) fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {

@@ -9,7 +9,7 @@ use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::text::counted;
 use crate::scene::Exhibit;
-use crate::views::View;
+use crate::views::{Topic, View};
 
 /// In narrower windows the ways of looking, and then the views, fold into menus.
 const WIDTH_FOR_LOOKS: f32 = 1500.0;
@@ -39,7 +39,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
                 command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
             });
             let Some(shown) = shown else { return };
-            folded(ui, "Views", width > WIDTH_FOR_VIEWS, |ui| view_switches(ui, shown, desk));
+            folded(ui, "Views", width > WIDTH_FOR_VIEWS, |ui| view_menus(ui, shown, desk));
             folded(ui, "Look", width > WIDTH_FOR_LOOKS, |ui| {
                 command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
                 command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
@@ -61,27 +61,46 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
     });
 }
 
-fn view_switches(ui: &mut Ui, shown: &mut Shown, desk: &mut Desk) {
-    let put_away = &mut desk.put_away;
-    for view in View::all() {
-        let exhibits = &mut shown.scene.exhibits;
-        let is_shown = exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
-        let misfit = view.misfit(&shown.subject.run, &shown.subject.metrics);
-        let button = ui.add_enabled(is_shown || misfit.is_none(), Button::new(view.name()).selected(is_shown));
-        if button.on_hover_text(view.about()).on_disabled_hover_text(misfit.unwrap_or_default()).clicked() {
-            let is_this = |exhibit: &mut Exhibit| exhibit.view.name() == view.name();
-            if is_shown {
-                put_away.extend(exhibits.extract_if(.., is_this));
-                shown.scene.camera = None;
-            } else {
-                let kept: Vec<_> = put_away.extract_if(.., is_this).collect();
-                exhibits.extend(kept);
-                let has_own_look = view.look().is_some();
-                let index = shown.scene.exhibit(view, &shown.subject);
-                shown.scene.leave_room();
-                (shown.scene.camera, desk.destination) = (None, has_own_look.then_some(Destination::Exhibit(index)));
+/// A menu for each question. A view's name shows it alone, and its box puts it beside the others.
+fn view_menus(ui: &mut Ui, shown: &mut Shown, desk: &mut Desk) {
+    for (topic, question) in Topic::ALL {
+        ui.menu_button(question, |ui| {
+            for view in View::all().into_iter().filter(|view| view.topic() == topic) {
+                let misfit = view.misfit(&shown.subject.run, &shown.subject.metrics);
+                let was_shown = shown.scene.exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
+                ui.add_enabled_ui(was_shown || misfit.is_none(), |ui| {
+                    ui.horizontal(|ui| {
+                        let is_ticked =
+                            ui.checkbox(&mut { was_shown }, "").on_hover_text("Beside the others").clicked();
+                        let name = ui.add(Button::new(view.name()).min_size(egui::vec2(130.0, 0.0)));
+                        let is_alone = name
+                            .on_hover_text(view.about())
+                            .on_disabled_hover_text(misfit.unwrap_or_default())
+                            .clicked();
+                        if is_ticked || is_alone {
+                            switch(view, is_alone || !was_shown, is_alone, shown, desk);
+                        }
+                    })
+                });
             }
+        });
+    }
+}
+
+/// Exhibits that are switched off keep their settings.
+fn switch(view: View, is_on: bool, is_alone: bool, Shown { scene, subject, .. }: &mut Shown, desk: &mut Desk) {
+    let name = view.name();
+    scene.leave_room();
+    scene.camera = None;
+    let goes = |exhibit: &mut Exhibit| if exhibit.view.name() == name { !is_on } else { is_alone };
+    desk.put_away.extend(scene.exhibits.extract_if(.., goes));
+    if is_on {
+        if scene.exhibits.iter().all(|exhibit| exhibit.view.name() != name) {
+            let last = desk.put_away.iter().rposition(|exhibit| exhibit.view.name() == name);
+            scene.exhibits.extend(last.map(|last| desk.put_away.remove(last)));
         }
+        let (has_own_look, index) = (view.look().is_some(), scene.exhibit(view, subject));
+        desk.destination = (has_own_look && !is_alone).then_some(Destination::Exhibit(index));
     }
 }
 

@@ -7,9 +7,9 @@ use crate::analysis::RegionTime;
 use crate::app::shortcuts::{self, Command};
 use crate::run::text::{counted, percent, shortened};
 use crate::run::time::{exact, rounded};
-use crate::run::{Nanos, Run, TimeRange, TimeSpec};
-use crate::views::Facts;
+use crate::run::{Nanos, Run, TimeSpec};
 use crate::views::palette::{self, Colour};
+use crate::views::{Facts, Moment};
 
 const SIDE_PANEL_WIDTH: f32 = 272.0;
 
@@ -57,9 +57,9 @@ pub(super) fn row(ui: &mut Ui, colour: Option<Colour>, name: &str, value: &str) 
     ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill).response
 }
 
-/// The exact numbers of `processor` in `window`.
-pub(super) fn facts(ui: &mut Ui, run: &Run, processor: u32, window: TimeRange) {
-    let facts = match Facts::of(run, processor, window) {
+/// The exact numbers of `processor` at `moment`.
+pub(super) fn facts(ui: &mut Ui, run: &Run, processor: u32, moment: Moment) {
+    let facts = match Facts::of(run, processor, moment) {
         Ok(facts) => facts,
         Err(error) => return drop(ui.colored_label(theme::ALARM, error.to_string())),
     };

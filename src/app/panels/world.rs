@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Stroke};
 
+use super::commands::Destination;
 use super::{Desk, Workings, theme};
 use crate::app::Shown;
 use crate::app::exhibits::Exhibited;
@@ -34,8 +35,9 @@ pub(super) fn handle(
     let mut navigation = Navigation { eye: &mut workings.eye, shown, viewport, is_flying: desk.is_flying };
     let (modifiers, origin) = world.ctx.input(|input| (input.modifiers, input.pointer.press_origin()));
     if let Some(start) = origin.filter(|_| world.drag_started() && modifiers.command) {
-        let action =
-            navigation.pick(start, exhibits.iter()).and_then(|hit| Some((hit.exhibit, Some(hit.target?.action))));
+        let action = navigation
+            .pick(start, exhibits.iter())
+            .and_then(|hit| Some((hit.exhibit, Some(hit.target?.action.clone()))));
         let nearest = super::commands::nearest_exhibit(navigation.shown, &lens, Some(start));
         let entered = exhibits.iter().find(|each| each.drawing.is_entered()).map(|each| (each.index, None));
         let before = if modifiers.shift { navigation.shown.scene.selection.clone() } else { BTreeSet::new() };
@@ -49,14 +51,14 @@ pub(super) fn handle(
 
     let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
     let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
-    navigation.move_by_pointer(world, hit);
+    navigation.move_by_pointer(world, hit, &mut desk.scrolled);
     if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
         exhibits
             .iter()
             .filter(|each| each.index == exhibit)
             .for_each(|each| show_target(world, target, each.placed, &lens));
     }
-    navigation.click(world, hit);
+    desk.destination = navigation.click(world, hit).map(Destination::Exhibit).or(desk.destination);
     if takes_keys {
         world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
     }
@@ -76,7 +78,7 @@ impl Brush {
         painter(world).rect(egui::Rect::from_two_pos(self.start, pointer), 0.0, fill, edge, egui::StrokeKind::Middle);
         let corners = [self.start, pointer].map(|corner| Vec2::new(corner.x, corner.y));
         // A damaged chunk is reported by the exhibits, which read the same ones.
-        let brushed = scene.brushed(self.aim, corners, lens, subject).unwrap_or_default();
+        let brushed = scene.brushed((self.aim.0, self.aim.1.as_ref()), corners, lens, subject).unwrap_or_default();
         scene.let_go();
         scene.selection.extend(self.before.iter().copied().chain(brushed));
     }

@@ -1,7 +1,7 @@
 //! The kinds of file that are known but not read.
 
 use super::signatures::{
-    has, is_extrae_buffer, is_old_tar, is_otf1, is_otf2_part, is_perfetto, is_sqlite, is_xplane, starts, starts_text,
+    has, is_extrae_buffer, is_otf1, is_otf2_part, is_perfetto, is_sqlite, is_xplane, starts, starts_text,
 };
 use crate::run::store;
 
@@ -124,10 +124,6 @@ pub(super) const KNOWN: &[Known] = &[
     Known {
         recognises: |head| matches!(head, [b'B', b'Z', b'h', b'1'..=b'9', ..]),
         advice: "it is compressed with bzip2. Unpack it with `bzip2 -dk FILE`; gzip and zstd are read as they are",
-    },
-    Known {
-        recognises: is_old_tar,
-        advice: "it is a tar archive in the old V7 format. Unpack it with `tar xf FILE`, and name what it holds",
     },
     // Last, as it has no mark at a fixed place.
     Known {

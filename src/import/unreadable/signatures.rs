@@ -18,13 +18,6 @@ pub(super) fn is_sqlite(head: &[u8]) -> bool {
     head.starts_with(b"SQLite format 3\0")
 }
 
-/// It has no mark, but a padded name and then octal numbers, up to the checksum.
-pub(super) fn is_old_tar(head: &[u8]) -> bool {
-    let Some([0, numbers @ ..]) = head.get(99..156) else { return false };
-    let has_digits = |field: &[u8]| field.iter().any(u8::is_ascii_digit);
-    numbers.iter().all(|byte| matches!(byte, b'0'..=b'7' | b' ' | 0)) && numbers.chunks(8).all(has_digits)
-}
-
 /// A chunk's header: its mark, the byte order, and the number of its first record.
 pub(super) fn is_otf2_part(head: &[u8]) -> bool {
     starts(head, &[b"\x03\x42\x01\0\0\0\0\0\0\0", b"\x03\x23\0\0\0\0\0\0\0\x01"])

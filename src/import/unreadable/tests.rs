@@ -19,11 +19,6 @@ fn each_known_kind_is_named() {
     let extrae_record = [&[0; 104][..], &40_000_001_u32.to_le_bytes(), &[0; 4]].concat();
     let long_packet = [&b"\n\x82\x01"[..], &[8; 130], b"\n\x7f\x08"].concat();
     let otf1_events = zlib(&b"64\n*1\nE1\n".repeat(100));
-    let mut old_tar = tar::Header::new_old();
-    old_tar.set_path("a.csv").unwrap();
-    old_tar.as_mut_bytes()[100..148].fill(b'0');
-    old_tar.set_cksum();
-    let old_tar = [old_tar.as_bytes(), &b"rank,name,start,end\n0,a,0,1\n"[..]].concat();
     let samples: &[(&[u8], &str)] = &[
         (store::MAGIC, "prepared run"),
         (b"\xff\xfer\0a\0", "UTF-16"),
@@ -57,7 +52,6 @@ fn each_known_kind_is_named() {
         (b"PK\x03\x04\x14\0xl/workbook.xml", "spreadsheet"),
         (b"PK\x03\x04\x14\0run.paje", "unzip"),
         (b"\xfd7zXZ\0\0\x04", "xz -dk"),
-        (&old_tar, "tar xf"),
         (b"<profile_xml>\n<thread id=\"0.0.0.0\">\n", "merged TAU profile"),
         (b"BZh91AY&SY\0", "bzip2 -dk"),
     ];

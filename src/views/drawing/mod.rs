@@ -1,5 +1,6 @@
 //! What a view makes: marks, the words around them, and what can be clicked.
 
+mod easing;
 mod mark;
 mod space;
 mod target;
@@ -10,7 +11,7 @@ use glam::Vec3;
 pub use self::mark::{Mark, Shape};
 pub use self::space::{Aabb, Side};
 pub use self::target::{Action, Target};
-pub use self::words::{Caption, Label, LabelStyle, LegendEntry, MapFloor};
+pub use self::words::{Caption, Inscription, Label, LabelStyle, LegendEntry, MapFloor};
 use super::palette::{self, Colour};
 
 /// The room of a drawing that holds every processor.
@@ -30,6 +31,10 @@ pub struct Drawing {
     marks: [Vec<Mark>; Shape::ALL.len()],
     /// Words that follow points.
     pub labels: Vec<Label>,
+    /// Words that lie on surfaces.
+    pub inscriptions: Vec<Inscription>,
+    /// Whether it changes into its next form by turning about the upright through its origin.
+    pub turns: bool,
     /// Words above and below.
     pub caption: Caption,
     /// What can be clicked, besides processors.

@@ -113,3 +113,30 @@ pub struct MapFloor {
     /// The colour of each room, in rows from the back.
     pub rooms: Vec<Vec<Colour>>,
 }
+/// A line of text in a font of fixed width that lies on a surface, and grows and turns with it. It is left out where
+/// it would be too small to read, or is seen from behind.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inscription {
+    /// The words.
+    pub text: String,
+    /// The left end of the line, halfway up. It should stand about 0.05 off a solid surface.
+    pub at: Vec3,
+    /// One em along the line.
+    pub along: Vec3,
+    /// One em up.
+    pub up: Vec3,
+    /// Its colour.
+    pub colour: Colour,
+    /// It is cut off after this many ems.
+    pub room: f32,
+}
+
+impl Inscription {
+    /// The width of a letter, in ems.
+    pub const LETTER: f32 = 0.602;
+
+    /// A line that faces the front, with ems of `size`, in a `width` of room.
+    pub fn upright(text: impl Into<String>, at: Vec3, size: f32, width: f32, colour: Colour) -> Self {
+        Self { text: text.into(), at, along: Vec3::X * size, up: Vec3::Y * size, colour, room: width / size }
+    }
+}

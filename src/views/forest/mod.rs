@@ -15,8 +15,8 @@ use self::columns::{Columns, Segment};
 use self::floorplan::Floorplan;
 use super::highlights::Highlights;
 use super::palette;
-use super::{Aabb, Caption, Controls, Drawing, Inputs, LegendEntry, Subject, ViewKind};
-use crate::analysis::{Metric, Sample};
+use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Subject, Topic, ViewKind};
+use crate::analysis::Metric;
 use crate::run::text::counted;
 use crate::run::time::rounded;
 use crate::run::{Band, BandTimes, GridShape, Result, Run};
@@ -30,22 +30,6 @@ pub enum Layers {
     SideBySide,
     /// Above each other, as in the grid.
     Stacked,
-}
-
-/// An axis of the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Axis {
-    X,
-    Y,
-    Z,
-    W,
-    V,
-    U,
-}
-
-impl Axis {
-    const ALL: [Self; GridShape::AXIS_NAMES.len()] = [Self::X, Self::Y, Self::Z, Self::W, Self::V, Self::U];
 }
 
 /// The settings of a forest.
@@ -98,7 +82,7 @@ fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
     let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
     let processors = counted(run.processors().len() as u64, "processor");
     let part = run.share_of_job().map(|ranks| format!(" in {ranks}")).unwrap_or_default();
-    format!("{processors}{part}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.moment.window)
+    format!("{processors}{part}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.scope())
 }
 
 impl ViewKind for Forest {
@@ -108,6 +92,10 @@ impl ViewKind for Forest {
 
     fn about(&self) -> &'static str {
         "A column of time for each processor at its place on the grid, with those that work longer lit"
+    }
+
+    fn topic(&self) -> Topic {
+        Topic::Grid
     }
 
     fn opens(&self, subject: &Subject) -> bool {
@@ -132,8 +120,8 @@ impl ViewKind for Forest {
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (subject, run) = (inputs.subject, &inputs.subject.run);
         let plan = Floorplan::new(self, run);
-        let sample = Sample::take(run, inputs.moment.window)?;
-        let highlights = Highlights::new(inputs, &sample);
+        let sample = inputs.sample()?;
+        let highlights = Highlights::new(inputs, &sample)?;
         let metric = self.metric(subject);
         let values = metric.map(|metric| sample.values(metric)).transpose()?;
         let heights = values.as_ref().unwrap_or(&highlights.standing.work);
@@ -164,7 +152,7 @@ impl ViewKind for Forest {
             let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
             legend = shown.map(|&band| LegendEntry::new(palette::band(band), band.name())).collect();
             legend.extend(highlights.legend());
-            legend.push(LegendEntry::note(format!("full height = {}", rounded(inputs.moment.window.length()))));
+            legend.push(LegendEntry::note(format!("full height = {}", rounded(sample.length()))));
         }
         legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
 

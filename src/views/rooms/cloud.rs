@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Colours, Room, Style};
-use crate::analysis::{Metric, Sample, Unit};
+use crate::analysis::{Metric, Unit};
 use crate::run::Result;
 use crate::views::highlights::Highlights;
 use crate::views::{Caption, Inputs, LegendEntry, Presence, Scale, palette};
@@ -37,7 +37,7 @@ pub(in crate::views) struct Cloud<'a> {
 
 impl<'a> Cloud<'a> {
     pub fn measure(inputs: &'a Inputs<'a>, metrics: &[Metric], style: &Style) -> Result<Self> {
-        let sample = Sample::take(&inputs.subject.run, inputs.moment.window)?;
+        let sample = inputs.sample()?;
         let axis = |metric: &Metric| {
             let scale = inputs.subject.axis(metric, inputs.moment, style.log.contains(metric))?;
             let shares = sample.values(metric)?.into_iter().map(|value| scale.share(value)).collect();
@@ -46,7 +46,7 @@ impl<'a> Cloud<'a> {
         Ok(Self {
             inputs,
             axes: metrics.iter().map(axis).collect::<Result<_>>()?,
-            highlights: Highlights::new(inputs, &sample),
+            highlights: Highlights::new(inputs, &sample)?,
             presence: Presence::of(inputs)?,
             colours: style.colour.colours(inputs)?,
         })
@@ -77,7 +77,7 @@ impl<'a> Cloud<'a> {
 
     /// The caption of a view of it. The legend ends with `more`.
     pub fn caption(&self, title: String, about: &str, more: impl IntoIterator<Item = LegendEntry>) -> Caption {
-        let about = (format!("{about}  ·  {}", self.inputs.moment.window), palette::QUIET_TEXT);
+        let about = (format!("{about}  ·  {}", self.inputs.scope()), palette::QUIET_TEXT);
         let has_shares = self.axes.iter().any(|axis| axis.metric.unit() == Unit::Share);
         let unit = has_shares.then(|| LegendEntry::note("% of the time shown"));
         Caption {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::Vec4;
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{Metric, Sample, behaviour_groups};
+use crate::analysis::{Metric, behaviour_groups};
 use crate::run::text::{grouped, shortened};
 use crate::run::{GridShape, Result, Run};
 use crate::views::palette::{self, CATEGORIES, Colour};
-use crate::views::{Inputs, LegendEntry, Moment};
+use crate::views::{Inputs, LegendEntry};
 
 /// What a processor's colour says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -53,7 +53,7 @@ impl Colouring {
 
     pub(super) fn colours(self, inputs: &Inputs<'_>) -> Result<Arc<Colours>> {
         let run = &inputs.subject.run;
-        inputs.subject.colours.get((self, inputs.moment.range), || {
+        inputs.subject.colours.get((self, inputs.moment.range, inputs.moment.interval), || {
             Ok(Arc::new(match self {
                 Self::Plain => {
                     Colours { each: Vec::new(), legend: vec![LegendEntry::new(palette::POINT, "processor")] }
@@ -144,11 +144,12 @@ fn by_layer(run: &Run, axis: usize) -> Colours {
 
 fn by_behaviour(inputs: &Inputs<'_>) -> Result<Colours> {
     let (subject, range) = (inputs.subject, inputs.moment.range);
-    let (sample, mut points) = (Sample::take(&subject.run, range)?, vec![Vec4::ZERO; subject.run.processors().len()]);
+    let (sample, mut points) =
+        (subject.sample(range, inputs.moment.interval)?, vec![Vec4::ZERO; subject.run.processors().len()]);
     let metrics: Vec<_> =
         subject.telling.iter().filter(|metric| !matches!(metric, Metric::Rank | Metric::Place(_))).take(4).collect();
     for (index, metric) in metrics.iter().enumerate() {
-        let scale = subject.axis(metric, Moment { window: range, range, moving_length: None }, false)?;
+        let scale = subject.axis(metric, inputs.moment.totals_of(range), false)?;
         points.iter_mut().zip(sample.values(metric)?).for_each(|(point, value)| point[index] = scale.share(value));
     }
     let (centres, groups) = behaviour_groups(&points);

@@ -40,7 +40,9 @@ fn bars(room: &Room, (counts, most): &(Vec<[u32; 3]>, u32), depth: f32) -> Vec<M
 
 pub(super) fn draw_close(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>) {
     let counts = counts(room, cloud, BINS_CLOSE);
-    bars(room, &counts, 0.04).into_iter().for_each(|bar| drawing.add(Shape::Box, bar.radiant(0.35)));
+    for bar in bars(room, &counts, 0.04) {
+        drawing.add(Shape::Box, bar.radiant(0.35));
+    }
     let edge = |height: f32| room.at(Vec3::new(0.0, height, 0.5)).with_x(room.bounds.min.x);
     for count in [0, counts.1 / 2, counts.1] {
         let at = edge(count as f32 / counts.1 as f32 * 0.94);

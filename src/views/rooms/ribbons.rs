@@ -61,10 +61,12 @@ fn spread(all: Vec<u32>, most: usize) -> impl Iterator<Item = u32> {
 }
 
 impl Trails {
-    /// Totals do not move, so they leave none.
+    /// Totals do not move, so they leave none. Nor does an interval, whose shares depend on all processors.
     pub fn trace(cloud: &Cloud<'_>, whose: Ribbons) -> Result<Self> {
         let (run, moment) = (&cloud.inputs.subject.run, cloud.inputs.moment);
-        let Some(length) = moment.moving_length.filter(|_| whose != Ribbons::Off) else { return Ok(Self::default()) };
+        let Some(length) = moment.moving_length.filter(|_| whose != Ribbons::Off && moment.interval.is_none()) else {
+            return Ok(Self::default());
+        };
         // In the order of the processors, so that the same ones keep their ribbons from frame to frame.
         let lit = cloud.present().filter(|&p| whose >= Ribbons::Outliers && cloud.highlights.is_outlier(p));
         let all = cloud.present().filter(|_| whose == Ribbons::Everyone);
@@ -85,7 +87,8 @@ impl Trails {
         let first = moment.range.from + length.min(moment.range.length() / STEPS);
         let past = (0..STEPS).map(|back| ((now - 1) / step - back) * step).take_while(|&time| time >= first);
         let sample = |time: Nanos| {
-            let sample = Sample::of_some(run, moment.range.clip(TimeRange::new(time - length, time)), &processors)?;
+            let sample =
+                Sample::within(run, moment.range.clip(TimeRange::new(time - length, time)), None, Some(&processors))?;
             let shares = cloud.axes.iter().map(|axis| {
                 Ok(sample.values(&axis.metric)?.into_iter().map(|value| axis.scale.share(value)).collect())
             });

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use self::plan::{Address, Plan};
 use super::rooms::{self, Cloud, Densities, Room, Style, Trails};
 use super::{
-    Aabb, Action, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Mark, Shape, Subject, Target,
+    Aabb, Action, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Mark, Shape, Subject, Target, Topic,
     ViewKind, palette,
 };
 use crate::analysis::Metric;
@@ -24,6 +24,9 @@ const USUAL_METRICS: usize = 4;
 const GLOWS: [f32; 3] = [1.0, 0.7, 0.5];
 /// The points of light that all distant rooms share.
 const BLOBS: usize = 2600;
+
+/// From inside a room, others are seen up to this many of its widths away.
+const SIGHT: f32 = 4.6;
 
 /// A way from one room to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +87,7 @@ impl Skyscraper {
             Some(rooms[(here as isize + by).rem_euclid(rooms.len() as isize) as usize])
         };
         let next = self.room.and_then(|here| match step {
-            Step::Room(by) => along(&Vec::from_iter(plan.addresses()), by),
+            Step::Room(by) => along(&plan.addresses().collect::<Vec<_>>(), by),
             Step::Revealing(by) => along(&ranking, by),
             Step::Floor(by) => {
                 let up = here[1].saturating_add_signed(-by).min(plan.side - 1);
@@ -121,8 +124,15 @@ fn draw_distant(drawing: &mut Drawing, view: &Skyscraper, cloud: &Cloud<'_>, tra
     let (mut usual, mut finer) = (Densities::new(cloud, most_blobs), Densities::new(cloud, 150));
     // Around an entered room, the others give way to it. From outside, they fade with depth.
     let recede = |mark: Mark| if entered.is_some() { mark.yielding() } else { mark.hazy() };
-    building::frame(plan).into_iter().for_each(|(shape, mark)| drawing.add(shape, recede(mark)));
-    for address in plan.addresses().filter(|&address| view.room != Some(address)) {
+    for (shape, mark) in building::frame(plan) {
+        drawing.add(shape, recede(mark));
+    }
+    let is_in_sight = |address: Address| {
+        entered.is_none_or(|own| {
+            (0.1..SIGHT).contains(&(plan.room(address).bounds.min.distance(own.bounds.min) / own.size()))
+        })
+    };
+    for address in plan.addresses().filter(|&address| is_in_sight(address)) {
         let (room, place) = (plan.room(address), best.iter().position(|&good| good == address));
         let brightness = if Plan::is_original(address) { 1.0 } else { 0.6 };
         let mut marks = building::glass(plan, &room, place.map(|place| GLOWS[place]), brightness);
@@ -153,12 +163,12 @@ impl ViewKind for Skyscraper {
         "A scattercube for every three of several metrics, with the rooms that reveal most aglow"
     }
 
-    fn misfit(&self, run: &Run, metrics: &[Metric]) -> Option<&'static str> {
-        super::scattercube::misfit(run, metrics)
+    fn topic(&self) -> Topic {
+        Topic::Metrics
     }
 
-    fn opens(&self, _: &Subject) -> bool {
-        false
+    fn misfit(&self, run: &Run, metrics: &[Metric]) -> Option<&'static str> {
+        super::scattercube::misfit(run, metrics)
     }
 
     fn fault(&self) -> Option<&'static str> {
@@ -224,10 +234,10 @@ impl ViewKind for Skyscraper {
         Ok(drawing)
     }
 
-    fn places(&self, inputs: &Inputs<'_>, pointed_at: Option<Action>) -> Result<Vec<(u32, Vec3)>> {
+    fn places(&self, inputs: &Inputs<'_>, pointed_at: Option<&Action>) -> Result<Vec<(u32, Vec3)>> {
         let view = self.fitted(inputs.subject);
         let other =
-            pointed_at.and_then(|action| if let Action::Enter(address) = action { Some(address) } else { None });
+            pointed_at.and_then(|action| if let Action::Enter(address) = action { Some(*address) } else { None });
         let enlarged = Room::new(plan::SHOWCASE, ranking::of(inputs, &view.metrics, &view.style)?[0]);
         let room = view.entered().or(other.map(|address| view.plan().room(address))).unwrap_or(enlarged);
         Ok(Cloud::measure(inputs, &view.metrics, &view.style)?.places(&room))
@@ -246,6 +256,6 @@ impl ViewKind for Skyscraper {
             self.style.offer_axis(&format!("Floor {}", floors - index), metric, subject, controls);
         }
         self.style.offer(controls);
-        self.hide_mirrors ^= controls.switch("hide mirror images", palette::STRUCTURE, self.hide_mirrors);
+        self.hide_mirrors ^= controls.switch("hide mirror images", palette::CLEAR, self.hide_mirrors);
     }
 }

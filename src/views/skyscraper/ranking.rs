@@ -8,8 +8,8 @@ use glam::Vec3;
 use super::plan::{Address, Plan};
 use crate::analysis::Metric;
 use crate::run::Result;
+use crate::views::Inputs;
 use crate::views::rooms::{Cloud, Room, Style};
-use crate::views::{Inputs, Moment};
 
 const MOST_ASKED: usize = 2048;
 /// Variety is measured on a lattice of this many cells a side.
@@ -19,15 +19,15 @@ const SIDE: usize = 6;
 /// the totals of the range, or of the part of it in which the first finding holds.
 pub(super) fn of(inputs: &Inputs<'_>, metrics: &[Metric], style: &Style) -> Result<Arc<[Address]>> {
     let (subject, range) = (inputs.subject, inputs.moment.range);
-    subject.rankings.get((metrics.to_vec(), style.log.clone(), range), || {
+    subject.rankings.get((metrics.to_vec(), style.log.clone(), range, inputs.moment.interval), || {
         let fault = subject.diagnosis.findings.first().and_then(|finding| finding.when).map(|when| range.clip(when));
         let range = fault.filter(|fault| fault.length() > 0).unwrap_or(range);
-        let (moment, selection) = (Moment { window: range, range, moving_length: None }, &BTreeSet::new());
+        let (moment, selection) = (inputs.moment.totals_of(range), &BTreeSet::new());
         let inputs = Inputs { moment, selection, finding: None, ..*inputs };
         let cloud = Cloud::measure(&inputs, metrics, style)?;
         let (lit, rest) = cloud.present().partition::<Vec<_>, _>(|&processor| cloud.highlights.is_outlier(processor));
         let groups =
-            [lit, rest].map(|group| Vec::from_iter(group.iter().copied().step_by((group.len() / MOST_ASKED) | 1)));
+            [lit, rest].map(|group| group.iter().copied().step_by((group.len() / MOST_ASKED) | 1).collect::<Vec<_>>());
         let plan = Plan { side: metrics.len(), hides_mirrors: true };
         let mut scores: Vec<_> =
             plan.addresses().map(|address| (score(&plan.room(address), &cloud, &groups), address)).collect();
