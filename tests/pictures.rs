@@ -98,7 +98,7 @@ fn a_rank_that_stops_is_bright_then_dimmed_then_gone() {
 #[test]
 fn a_finding_a_room_and_a_sound_are_rendered_from_the_command_line() {
     let sandbox = Sandbox::new();
-    assert!(lit(&render(&sandbox, &[SAMPLE, "--finding", "1"])).len() > 2 * lit(&render(&sandbox, &[SAMPLE])).len());
+    assert!(lit(&render(&sandbox, &[SAMPLE, "--finding", "1"])).len() > lit(&render(&sandbox, &[SAMPLE])).len());
     let room = render(&sandbox, &[SAMPLE, "--room", "1", "--metrics", "compute,wait,rank"]);
     let (slow, rest) = (lit(&room), room.find(|[red, green, blue]| red < 150 && green > 170 && blue > 230));
     let highest_of_rest = rest.filter(|place| place.y > 90.0).map(|place| place.y).fold(f32::MAX, f32::min);

@@ -15,7 +15,7 @@ const WIDTH: usize = 100;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape diagnose run.paje.gz
-  tracescape diagnose run.tscape --from 1s --to 2s --ranks z=3 --region relax --p3t
+  tracescape diagnose run.tscape --from 25% --to 50% --ranks z=2 --region computing --p3t
   tracescape diagnose run.tscape --json")]
 pub(super) struct Diagnose {
     /// A trace or a prepared run.

@@ -88,7 +88,7 @@ impl SceneOptions {
             );
             if self.view.is_empty() {
                 let suiting = scene.show_finding(number - 1, subject);
-                scene.exhibits = vec![scene.exhibits.swap_remove(suiting)];
+                (scene.exhibits, scene.camera) = (vec![scene.exhibits.swap_remove(suiting)], None);
             } else {
                 scene.choose_finding(number - 1, subject);
             }

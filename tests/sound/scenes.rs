@@ -46,15 +46,15 @@ fn the_faulty_third_of_the_slow_block_run_stands_out() {
 #[test]
 fn in_a_room_the_sound_comes_from_the_crowd_and_moves_as_the_listener_turns() {
     let (mut scene, subject) = planted("4x4", "rank:6");
-    // In the fault, most compute little, which is on the left.
-    let metrics = ["compute", "rank", "grid-x"].map(|name| name.parse().unwrap()).into();
+    // Before the fault, all wait little, which is on the left.
+    let metrics = ["wait", "rank", "grid-x"].map(|name| name.parse().unwrap()).into();
     scene.exhibits =
         vec![Exhibit::new(View::Skyscraper(Skyscraper { metrics, room: Some([0, 1, 2]), ..Skyscraper::default() }))];
     scene.clock.speed = 8.0;
     let entered = scene.pose(&subject.run, &Viewport::whole(glam::Vec2::new(1280.0, 720.0)));
     let [from_the_front, from_behind] = [0.0, 180.0].map(|yaw| {
         scene.camera = Some(Pose { yaw, ..entered });
-        let [left, right] = record(&scene, &subject, false).during(1.0..1.5).levels();
+        let [left, right] = record(&scene, &subject, false).during(0.2..0.6).levels();
         20.0 * (left / right).log10()
     });
     assert!(from_the_front > 4.0 && from_behind < -4.0, "{from_the_front} dB and {from_behind} dB");

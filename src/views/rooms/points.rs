@@ -42,7 +42,7 @@ pub(super) fn draw(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>) {
         let cell = |point: Vec3, resolution: f32| {
             ((point * resolution / size).floor().as_ivec3(), light.map(|colour| colour.0))
         };
-        if !(taken.insert(cell(at, RESOLUTION)) || light.is_some() && has_few_lit) {
+        if !(taken.insert(cell(at, RESOLUTION)) || light.is_some() && has_few_lit || is_named) {
             continue;
         }
         for &side in walls {
