@@ -11,7 +11,11 @@ use crate::support::{SAMPLE, Sandbox, TINY, draw, open, processors_in, stencil, 
 
 /// The views that have a mark for each processor, with the settings that they open with.
 fn views_of_processors(subject: &Subject) -> impl Iterator<Item = View> {
-    View::all().into_iter().filter(|view| view.name() != "search").map(|view| Exhibit::fitted(view, subject).view)
+    let opening = ["forest", "scattercube", "skyscraper", "bar-matrix"];
+    View::all()
+        .into_iter()
+        .filter(move |view| opening.contains(&view.name()))
+        .map(|view| Exhibit::fitted(view, subject).view)
 }
 
 fn written_out(drawing: &Drawing) -> String {
@@ -38,7 +42,7 @@ fn written_out(drawing: &Drawing) -> String {
 fn each_view_matches_its_snapshot() {
     let (mut scene, subject) = stencil("2x2x2", "rank:5");
     scene.selection.insert(2);
-    for view in View::all() {
+    for view in View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
         insta::assert_snapshot!(view.name(), written_out(&draw(&view, &scene, &subject)));
     }
 }

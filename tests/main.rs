@@ -20,6 +20,7 @@ mod reference;
 mod rooms;
 mod scenes;
 mod sound;
+mod source_text;
 mod support;
 mod text_traces;
 #[cfg(all(feature = "viewer", target_os = "linux"))]

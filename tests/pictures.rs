@@ -3,7 +3,7 @@
 use glam::Vec2;
 use tracescape::views::View;
 
-use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, shared, stopping_halfway};
+use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, open, shared, stopping_halfway};
 
 fn render(sandbox: &Sandbox, arguments: &[&str]) -> Pixels {
     let outcome = sandbox.run(&[&["render", "-o", "p.png", "--size", "1280x720"], arguments].concat());
@@ -22,7 +22,8 @@ fn lit(picture: &Pixels) -> Vec<Vec2> {
 
 #[test]
 fn every_view_shows_the_slow_plane_with_a_title_and_a_legend() {
-    for view in View::all() {
+    let (_, subject) = open(SAMPLE);
+    for view in View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
         let picture = render(&Sandbox::new(), &[SAMPLE, "--view", view.name()]);
         assert!(lit(&picture).len() > 300, "{}", view.name());
         assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 200, "{}", view.name());

@@ -38,6 +38,9 @@ pub(super) struct SceneOptions {
     /// Limits time to the interval of this name, or of a path to it such as `main/solve`. A part of a name will do.
     #[arg(long, value_name = "NAME")]
     interval: Option<String>,
+    /// Looks for source files in this folder and below it. Repeat it for several.
+    #[arg(long, value_name = "DIR")]
+    source: Vec<PathBuf>,
     /// Shows this finding, counted from 1 as `diagnose` lists them.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     finding: Option<u16>,
@@ -64,6 +67,10 @@ impl SceneOptions {
         let has_unused_options = self.is_demo() && self.reading != Options::default();
         ensure!(!has_unused_options, WrongUsage("--grid, --time-unit and --bands need a trace".to_owned()));
         let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
+        if let Some(absent) = self.source.iter().find(|folder| !folder.is_dir()) {
+            return Err(anyhow!("--source {}: there is no such folder", absent.display()));
+        }
+        scene.source_folders.splice(..0, self.source.iter().cloned());
         let saved = |name: &String| scene.exhibits.iter().find(|exhibit| exhibit.view.name() == name).cloned();
         let fresh = |name: &String| View::all().into_iter().find(|view| view.name() == name).map(Exhibit::new);
         if !self.view.is_empty() {

@@ -87,8 +87,10 @@ impl Scene {
             let turn = Quat::from_rotation_y(exhibit.turn.to_radians());
             let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(exhibit.scale), turn, Vec3::ZERO);
             let placed = Placed { transform, bounds: exhibit.view.bounds(run) };
-            let [before, after] =
-                [-right, right].map(|side| placed.corners().iter().map(|corner| corner.dot(side)).fold(0.0, f32::max));
+            // One that is looked at by itself keeps its neighbours out of that picture.
+            let clearance = if exhibit.view.look().is_some() { 2.5 * GAP } else { 0.0 };
+            let [before, after] = [-right, right]
+                .map(|side| placed.corners().iter().map(|corner| corner.dot(side)).fold(0.0, f32::max) + clearance);
             row.push((placed, exhibit.at, length + before));
             length += before + after + GAP;
         }

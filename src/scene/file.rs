@@ -55,10 +55,11 @@ impl Scene {
     }
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {
-        match &mut self.source {
+        let of_run = match &mut self.source {
             Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
             Source::Simulation(_) => Vec::new(),
-        }
+        };
+        of_run.into_iter().chain(&mut self.source_folders).collect()
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {

@@ -51,6 +51,9 @@ pub struct Scene {
     version: u32,
     /// The run.
     pub source: Source,
+    /// Folders with the source code of the program. In a file, they are relative to that file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub source_folders: Vec<PathBuf>,
     /// The views and their places. With none, the views that suit the run are shown.
     #[serde(default)]
     pub exhibits: Vec<Exhibit>,
@@ -83,6 +86,7 @@ impl Scene {
         Self {
             version: file::VERSION,
             source,
+            source_folders: Vec::new(),
             exhibits: Vec::new(),
             camera: None,
             clock: Clock::default(),
@@ -152,7 +156,14 @@ impl Scene {
             let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
             return Err(Error::at(name)(run::Error::Invalid(outside)));
         }
-        let subject = Subject::new(run, progress).map_err(Error::at(name))?;
+        let mut subject = Subject::new(run, progress).map_err(Error::at(name))?;
+        subject.library.searched.clone_from(&self.source_folders);
+        // A trace often lies in a folder of its own, beside the program.
+        let beside = std::path::absolute(name).into_iter().flat_map(|path| {
+            Vec::from_iter(path.ancestors().filter(|folder| folder.is_dir()).take(2).map(Path::to_owned))
+        });
+        subject.library.nearby = beside.chain(std::env::current_dir()).collect();
+        subject.library.nearby.dedup();
         if self.exhibits.is_empty() {
             let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
             self.exhibits = fitting.filter(|view| view.opens(&subject)).map(Exhibit::new).collect();

@@ -5,6 +5,7 @@
 mod ageing;
 mod axis;
 mod bar_matrix;
+mod code;
 mod controls;
 mod drawing;
 mod facts;
@@ -29,6 +30,7 @@ use serde::{Deserialize, Serialize};
 pub use self::ageing::{Ageing, Presence};
 pub use self::axis::Axis;
 pub use self::bar_matrix::BarMatrix;
+pub use self::code::{Bookmark, Library, Printout, PrintoutWall, SourceText, region_with_line};
 pub use self::controls::Controls;
 pub use self::drawing::{
     Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
@@ -203,12 +205,12 @@ pub trait ViewKind {
 }
 
 macro_rules! views {
-    ($($kind:ident,)+) => {
+    ($($(#[$attribute:meta])* $kind:ident,)+) => {
         /// A view and its settings.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum View {
-            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $kind($kind)),+
+            $(#[doc = concat!("See [`", stringify!($kind), "`].")] $(#[$attribute])* $kind($kind)),+
         }
 
         impl View {
@@ -250,6 +252,11 @@ views! {
     Skyscraper,
 
     BarMatrix,
+
+    #[serde(rename = "source")]
+    SourceText,
+    Printout,
+    PrintoutWall,
 
     Search,
 }

@@ -34,6 +34,8 @@ pub const CLEAR: Colour = Colour([0; 4]);
 pub const BACKGROUND: Colour = Colour::opaque(0x09, 0x0c, 0x14);
 /// What exhibits stand on.
 pub const PLINTH: Colour = Colour::opaque(0x18, 0x20, 0x31);
+/// What text is printed on.
+pub const PAPER: Colour = Colour::opaque(0x11, 0x17, 0x25);
 /// Glass, grids and rulers.
 pub const STRUCTURE: Colour = Colour::opaque(0x6f, 0x94, 0xd0);
 /// Titles.

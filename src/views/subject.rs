@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::memo::Memo;
 use super::rooms::Colours;
-use super::{Colouring, Moment, Scale};
-use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit};
+use super::{Colouring, Library, Moment, Scale};
+use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit, find_interval};
 use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
@@ -24,8 +24,11 @@ pub struct Subject {
     pub bands: Vec<Band>,
     /// What is wrong with it.
     pub diagnosis: Diagnosis,
+    /// Where its sources may be.
+    pub library: Library,
     /// The axis of its grid along which layers show that best.
     pub layer_axis: usize,
+    blamed: Memo<usize, Option<u32>>,
     baselines: Memo<Option<u32>, Arc<Baseline>>,
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
     hot_spots: OnceLock<Vec<HotSpot>>,
@@ -52,6 +55,8 @@ impl Subject {
             in_intervals: Memo::default(),
             layer_axis: layer_axis(&run, &diagnosis),
             diagnosis,
+            library: Library::default(),
+            blamed: Memo::default(),
             run,
             metrics,
             telling,
@@ -73,6 +78,12 @@ impl Subject {
         let Some(chosen) = interval else { return Sample::take(&self.run, window) };
         let measure = || Ok(Sample::within(&self.run, window, interval, None)?.bands);
         Ok(Sample::known(&self.run, window, interval, self.in_intervals.get((window, chosen), measure)?))
+    }
+
+    /// The interval that the finding with this index blames, if there is one.
+    pub fn blamed_interval(&self, finding: usize) -> Result<Option<u32>> {
+        let region = self.diagnosis.findings.get(finding).and_then(|finding| finding.place.region.as_ref());
+        self.blamed.get(finding, || region.map_or(Ok(None), |name| find_interval(&self.run, name)))
     }
 
     /// The work in `interval` over the whole run.

@@ -10,16 +10,22 @@ use crate::app::Shown;
 use crate::run::text::grouped;
 use crate::run::time::rounded;
 use crate::run::{Block, TimeSpec};
-use crate::scene::Exhibit;
+use crate::scene::{Exhibit, Placed};
 use crate::views::{Controls, View};
 
 const MOST_LISTED: usize = 2;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, target: bevy::math::Vec3) {
     widgets::side_panel(ui, egui::Panel::right("inspector"), |ui| {
         selection(ui, desk, shown);
         let places = shown.scene.arrange(&shown.subject.run);
-        for (index, (exhibit, placed)) in shown.scene.exhibits.iter_mut().zip(places).enumerate() {
+        let mut exhibits: Vec<_> = shown.scene.exhibits.iter_mut().zip(places).enumerate().collect();
+        // What the camera is on comes first.
+        let distance = |placed: &Placed| placed.transform.transform_point3(placed.bounds.centre()).distance(target);
+        let nearest =
+            (0..exhibits.len()).min_by(|&a, &b| distance(&exhibits[a].1.1).total_cmp(&distance(&exhibits[b].1.1)));
+        nearest.into_iter().for_each(|nearest| exhibits[..=nearest].rotate_right(1));
+        for (index, (exhibit, placed)) in exhibits {
             ui.separator();
             ui.push_id(index, |ui| settings::show(ui, exhibit, placed, &shown.subject));
         }

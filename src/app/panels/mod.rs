@@ -142,7 +142,7 @@ fn show(
             None => {}
         }
         if desk.shows_inspector {
-            inspector::show(&mut ui, desk, shown);
+            inspector::show(&mut ui, desk, shown, workings.eye.pose.target);
         }
     }
 

@@ -14,7 +14,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, hearing: &He
     egui::Panel::bottom("sound").frame(frame).show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak("Volume");
-            ui.add(egui::Slider::new(&mut shown.scene.sound.volume, 0.0..=1.0).show_value(false));
+            ui.visuals_mut().widgets.inactive.bg_fill = theme::RULE;
+            ui.add(egui::Slider::new(&mut shown.scene.sound.volume, 0.0..=1.0).show_value(false).trailing_fill(true));
             command_button(
                 ui,
                 &mut desk.commands,

@@ -135,6 +135,11 @@ impl Inscription {
     /// The width of a letter, in ems.
     pub const LETTER: f32 = 0.602;
 
+    /// The width of `text` in ems. East Asian letters take a whole one.
+    pub fn width(text: &str) -> f32 {
+        text.chars().map(|letter| if letter >= '\u{2e80}' { 1.0 } else { Self::LETTER }).sum()
+    }
+
     /// A line that faces the front, with ems of `size`, in a `width` of room.
     pub fn upright(text: impl Into<String>, at: Vec3, size: f32, width: f32, colour: Colour) -> Self {
         Self { text: text.into(), at, along: Vec3::X * size, up: Vec3::Y * size, colour, room: width / size }
