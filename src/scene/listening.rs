@@ -12,6 +12,8 @@ use crate::views::{Inputs, Inside, Presence, Subject, View};
 
 /// How long a sweep stays on each layer.
 pub const SECONDS_PER_LAYER: f64 = 0.8;
+/// About how long the synthesiser takes to follow a change.
+const GLIDE_SECONDS: f64 = 0.3;
 /// More layers are played several at a time.
 const MOST_LAYERS: u32 = 32;
 /// One is in a room from within this many of its widths, or when it fills as much of the picture.
@@ -87,13 +89,13 @@ impl Scene {
         }
         let (range, mut with_rooms) = (self.clock.range(run), (0..places.len()).collect::<Vec<_>>());
         // A file can look ahead, so that a fault is heard when it happens and not a window later.
-        let ahead = if self.clock.shows == Shows::Sliding { self.clock.window_length(run) / 2 } else { 0 };
+        let window = if self.clock.shows == Shows::Sliding { self.clock.window_length(run) } else { 0 };
         let played = range.length() as f64 / self.clock.nanos_per_second(run).max(f64::MIN_POSITIVE);
         let seconds = layers.as_ref().map_or(played, |layers| layers.len() as f64 * SECONDS_PER_LAYER);
         write_wav(file, seconds, |now| {
             progress.report("Playing", (now * 10.0) as u64, (seconds * 10.0) as u64)?;
             if layers.is_none() {
-                self.clock.seek(range.at(now / seconds) + ahead, run);
+                self.clock.seek((range.at((now + GLIDE_SECONDS) / seconds) + window / 2).max(range.from + window), run);
             }
             let mut rooms = Vec::new();
             for index in std::mem::take(&mut with_rooms) {

@@ -70,7 +70,7 @@ pub(super) fn draw_showcase(drawing: &mut Drawing, room: &Room, name: &str) {
     let label = Label::new(
         LabelStyle::Name,
         format!("Room 1 enlarged: {name}"),
-        SHOWCASE.centre().with_y(SHOWCASE.min.y - 16.0),
+        SHOWCASE.centre().with_y(SHOWCASE.min.y - 23.0),
         Vec3::NEG_Y,
     );
     drawing.labels.push(Label { colour: palette::BEST, ..label });
