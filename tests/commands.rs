@@ -129,7 +129,8 @@ fn the_examples_in_the_help_work() {
     sandbox.write("run.paje.gz", &sample).write("run.trace", &sample);
     sandbox.write("lecture.ron", r#"(source: trace(path: "run.tscape"))"#);
     let drawing: &[_] = if cfg!(feature = "viewer") { &["render", "bench"] } else { &[] };
-    for command in [&["prepare", "summary", "diagnose", "predict", "export", "views", "simulate"], drawing].concat() {
+    let plain = ["prepare", "summary", "diagnose", "compare", "predict", "export", "views", "simulate"];
+    for command in [&plain, drawing].concat() {
         let help = sandbox.output(&[command, "--help"]);
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  tracescape ")).collect();
         assert!(examples.len() >= 2, "{command}");

@@ -3,6 +3,7 @@
 mod actors;
 mod behaviour;
 mod characteristics;
+mod comparison;
 mod diagnosis;
 mod efficiency;
 mod gpus;
@@ -14,6 +15,7 @@ mod overview;
 mod prediction;
 mod regions;
 mod sample;
+mod scaling;
 mod summary;
 mod tracing_cost;
 mod visits;
@@ -21,6 +23,10 @@ mod visits;
 pub use actors::Actors;
 pub use behaviour::behaviour_groups;
 pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
+pub use comparison::{
+    Alignment, BandChange, Changed, Comparison, LEAST_CHANGE, MOST_RUNS, Milestones, Pairs, RankChange, RegionChange,
+    run_letter,
+};
 pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use efficiency::Efficiency;
 pub use gpus::GpuTime;
@@ -32,5 +38,6 @@ pub use overview::Overview;
 pub use prediction::{Changes, Network, Prediction, Replay};
 pub use regions::{RegionTime, find_interval, region_times, tally_intervals};
 pub use sample::Sample;
+pub use scaling::{Factor, RunFigures, ScaledRun, ScalingStudy, is_series};
 pub use summary::Summary;
 pub use tracing_cost::{ThreadCost, TracingCost};

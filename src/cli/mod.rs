@@ -6,6 +6,7 @@
 #[cfg(feature = "viewer")]
 mod bench;
 mod characteristics;
+mod compare;
 mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
@@ -36,6 +37,7 @@ use clap::{Parser, Subcommand};
   tracescape                                  Fly through the demo
   tracescape run.paje.gz                      Explore a trace
   tracescape run.paje.gz --grid 8x8x4         The same, on a grid that you name
+  tracescape before.tscape after.tscape       Compare two runs side by side
   tracescape lecture.ron                      Reopen a saved scene
   tracescape summary run.paje.gz              Print what the run is and how efficient it was")]
 struct Cli {
@@ -51,6 +53,7 @@ enum Command {
     Prepare(prepare::Prepare),
     Summary(summary::Summary),
     Diagnose(diagnose::Diagnose),
+    Compare(compare::Compare),
     Predict(predict::Predict),
     Export(export::Export),
     Views(views::Views),
@@ -71,8 +74,8 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, predict, export, views and simulate. \
-    For the window, render and bench, build it without --no-default-features";
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, export, views and \
+    simulate. For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -87,6 +90,7 @@ pub fn main() -> ExitCode {
         Some(Command::Prepare(command)) => command.run(),
         Some(Command::Summary(command)) => command.run(),
         Some(Command::Diagnose(command)) => command.run(),
+        Some(Command::Compare(command)) => command.run(),
         Some(Command::Predict(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::analysis::run_letter;
 use crate::run::text::printable;
 use crate::run::{Progress, Run};
 
@@ -53,6 +54,16 @@ pub(super) fn note(line: &str) {
 pub(super) fn note_repairs(run: &Run) {
     for repair in &run.catalog().repairs {
         note(&format!("repaired: {repair}"));
+    }
+}
+
+/// Of several runs, it says which was repaired.
+pub(super) fn note_repairs_of_each(runs: &[&Run]) {
+    if let [only] = runs {
+        return note_repairs(only);
+    }
+    for (index, run) in runs.iter().enumerate() {
+        run.catalog().repairs.iter().for_each(|repair| note(&format!("repaired in {}: {repair}", run_letter(index))));
     }
 }
 

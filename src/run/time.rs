@@ -126,6 +126,18 @@ pub fn summed(seconds: f64) -> String {
     if seconds < 1.0 { rounded((seconds * 1e9).round() as Nanos) } else { format!("{} s", significant(seconds, 4)) }
 }
 
+/// As [`summed`], for a change: `+12.5 ms`.
+pub fn signed(seconds: f64) -> String {
+    let sign = if seconds.abs() < 5e-10 {
+        ""
+    } else if seconds < 0.0 {
+        "-"
+    } else {
+        "+"
+    };
+    format!("{sign}{}", summed(seconds.abs()))
+}
+
 /// `time` with every digit: `380.427763 ms`.
 pub fn exact(time: Nanos) -> String {
     let unit = TimeUnit::suiting(time);

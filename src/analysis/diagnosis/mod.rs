@@ -25,7 +25,7 @@ mod training;
 mod verdict;
 mod wait_sums;
 mod waiting;
-mod wording;
+pub(super) mod wording;
 
 use std::collections::BTreeMap;
 
@@ -37,6 +37,7 @@ use self::finding::Outcome;
 pub use self::finding::{Finding, Place, Why};
 pub use self::search::{Answer, SearchNode};
 pub use self::shape::Shape;
+pub(super) use self::shape::place;
 pub use self::training::Training;
 use super::Actors;
 use crate::run::{Nanos, Progress, Result, Run, WaitState};

@@ -74,7 +74,7 @@ pub(super) fn are_the_main_threads(run: &Run, actors: &Actors, guilty: &[usize])
 }
 
 /// The place of the actors with the indexes `guilty`, which are in order.
-pub(super) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
+pub(in crate::analysis) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
     let noun = noun(run, actors);
     if guilty.is_empty() {
         return Place { name: format!("all {noun}"), ..Place::default() };
@@ -106,7 +106,7 @@ pub(super) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
 
 impl Place {
     /// The word that agrees with its name in number.
-    pub(super) fn agreeing(&self, singular: &'static str, plural: &'static str) -> &'static str {
+    pub(in crate::analysis) fn agreeing(&self, singular: &'static str, plural: &'static str) -> &'static str {
         let is_one_thing = ["row ", "plane ", "block ", "host "].iter().any(|word| self.name.starts_with(word));
         if self.processors.len() == 1 || is_one_thing { singular } else { plural }
     }

@@ -8,23 +8,23 @@ pub(super) const TO_BLAME: f64 = 0.25;
 const MOST_LISTED: usize = 4;
 
 /// A number of seconds to three digits.
-pub(super) fn length(seconds: f64) -> String {
+pub(in crate::analysis) fn length(seconds: f64) -> String {
     let unit = TimeUnit::suiting((seconds * 1e9) as i64);
     format!("{} {}", significant(seconds * 1e9 / unit.nanos() as f64, 3), unit.symbol())
 }
 
 /// Such as `1.6×`.
-pub(super) fn times(ratio: f64) -> String {
+pub(in crate::analysis) fn times(ratio: f64) -> String {
     format!("{}×", significant(ratio, if ratio < 1.15 { 3 } else { 2 }))
 }
 
 /// A region's name in a sentence.
-pub(super) fn quoted(region: &str) -> String {
+pub(in crate::analysis) fn quoted(region: &str) -> String {
     format!("`{}`", elided(region, 60))
 }
 
 /// A clause such as ", mostly in f", if that or something like it is true of the first of some `regions`.
-pub(super) fn mostly_in(regions: &[(String, f64)]) -> String {
+pub(in crate::analysis) fn mostly_in(regions: &[(String, f64)]) -> String {
     match regions.first() {
         Some((name, 0.5..)) => format!(", mostly in {}", quoted(name)),
         Some((name, TO_BLAME..)) => format!(", most of all in {}", quoted(name)),
