@@ -71,8 +71,8 @@ fn every_view_lights_the_slow_plane_and_the_selection() {
 #[test]
 fn no_slow_processor_inside_a_grid_is_hidden_from_home() {
     let (scene, subject) = stencil("8x8x8", "block:x=2-3,y=4-6,z=1-2");
-    let (drawing, placed) = (draw(&scene.exhibits[0].view, &scene, &subject), scene.arrange(&subject.run)[0]);
-    let eye = scene.pose(&subject.run, &Viewport::whole(Vec2::new(1280.0, 720.0))).eye();
+    let (drawing, placed) = (draw(&scene.exhibits[0].view, &scene, &subject), scene.arrange(&subject)[0]);
+    let eye = scene.pose(&subject, &Viewport::whole(Vec2::new(1280.0, 720.0))).eye();
     let eye = placed.transform.inverse().transform_point3(eye);
     let lit: Vec<_> = drawing.solids().filter(|mark| mark.colour == palette::OUTLIER).collect();
     assert_eq!(lit.len(), 12);
@@ -97,13 +97,13 @@ fn grids_of_any_shape_stay_in_bounds_and_their_words_never_overlap() {
     for grid in ["2", "97", "3x40", "2x2x50", "16x16x16", "3x2x4x3"] {
         let (scene, subject) = stencil(grid, "rank:1");
         let drawings: Vec<_> = scene.exhibits.iter().map(|exhibit| draw(&exhibit.view, &scene, &subject)).collect();
-        let exhibits: Vec<_> = scene.arrange(&subject.run).into_iter().zip(&drawings).collect();
+        let exhibits: Vec<_> = scene.arrange(&subject).into_iter().zip(&drawings).collect();
         for (placed, drawing) in &exhibits {
             let mut centres = drawing.solids().filter(|mark| mark.processor().is_some()).map(|mark| mark.centre);
             assert!(centres.all(|centre| centre.clamp(placed.bounds.min, placed.bounds.max) == centre), "{grid}");
         }
         let viewport = Viewport::whole(Vec2::new(1280.0, 720.0));
-        let lens = Lens::new(scene.pose(&subject.run, &viewport), viewport);
+        let lens = Lens::new(scene.pose(&subject, &viewport), viewport);
         let texts = lettering::arrange(&exhibits, &lens, &|words, font| words.len() as f32 * font.size / 2.0).texts;
         for (index, text) in texts.iter().enumerate() {
             // A line's box has room above and below its letters, which neighbours may share.

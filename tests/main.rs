@@ -5,6 +5,7 @@
 mod bad_input;
 mod characteristics;
 mod commands;
+mod comparing;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;

@@ -77,9 +77,9 @@ fn steps_reach_every_room_and_the_camera_follows() {
     let viewport = Viewport::whole(Vec2::new(1280.0, 720.0));
     let mut step = |step| {
         scene.step_rooms(step, &subject).unwrap();
-        let (drawing, placed) = (draw(&scene.exhibits[2].view, &scene, &subject), scene.arrange(&subject.run)[2]);
+        let (drawing, placed) = (draw(&scene.exhibits[2].view, &scene, &subject), scene.arrange(&subject)[2]);
         let room = drawing.room.unwrap().bounds;
-        let target = placed.transform.inverse().transform_point3(scene.pose(&subject.run, &viewport).target);
+        let target = placed.transform.inverse().transform_point3(scene.pose(&subject, &viewport).target);
         assert_eq!(target.clamp(room.min, room.max), target);
         (skyscraper(&scene).room.unwrap(), room.min.y)
     };
@@ -95,10 +95,10 @@ fn steps_reach_every_room_and_the_camera_follows() {
 fn flying_into_a_room_enters_it_and_flying_away_leaves_it() {
     let (mut scene, subject) = with_skyscraper(Skyscraper::default());
     let target = draw(&scene.exhibits[2].view, &scene, &subject).targets.swap_remove(27);
-    let inside = scene.arrange(&subject.run)[2].transform.transform_point3(target.bounds.centre());
-    scene.follow_eye(inside, &subject.run);
+    let inside = scene.arrange(&subject)[2].transform.transform_point3(target.bounds.centre());
+    scene.follow_eye(inside, &subject);
     assert_eq!(skyscraper(&scene).room.map(Action::Enter), Some(target.action));
-    scene.follow_eye(inside + Vec3::Z * 300.0, &subject.run);
+    scene.follow_eye(inside + Vec3::Z * 300.0, &subject);
     assert_eq!(skyscraper(&scene).room, None);
 }
 
@@ -124,7 +124,7 @@ fn a_brush_in_one_room_lights_the_same_processors_everywhere() {
     let (mut scene, subject) = with_skyscraper(Skyscraper::default());
     scene.step_rooms(Step::Revealing(1), &subject).unwrap();
     let viewport = Viewport::whole(Vec2::new(1280.0, 720.0));
-    let lens = Lens::new(scene.pose(&subject.run, &viewport), viewport);
+    let lens = Lens::new(scene.pose(&subject, &viewport), viewport);
     let slow = processors_in(&draw(&scene.exhibits[0].view, &scene, &subject), palette::OUTLIER);
     let upper_third = [Vec2::ZERO, Vec2::new(1280.0, 240.0)];
     scene.selection = scene.brushed((2, None), upper_third, &lens, &subject).unwrap().into_iter().collect();

@@ -38,7 +38,7 @@ impl Eye {
         let from = shown.scene.camera.filter(|_| self.rate > FLYING).unwrap_or(self.pose);
         let pose = movement(from);
         shown.scene.camera = Some(pose);
-        shown.scene.follow_eye(pose.eye(), &shown.subject.run);
+        shown.scene.follow_eye(pose.eye(), &shown.subject);
         (self.rate, self.sway) = (FOLLOWING, None);
     }
 
@@ -60,11 +60,11 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn glide(mut eye: Single<&mut Eye>, shown: If<Res<Shown>>, screen: Res<Screen>, mut pace: ResMut<Pace>) {
-    let (scene, run) = (&shown.scene, &shown.subject.run);
-    let mut goal = scene.pose(run, &screen.viewport);
+    let (scene, subject) = (&shown.scene, &shown.subject);
+    let mut goal = scene.pose(subject, &screen.viewport);
     if let Some(seconds) = eye.sway.as_mut().filter(|_| scene.clock.playing) {
         *seconds += pace.seconds;
-        let corners: Vec<_> = scene.arrange(run).iter().flat_map(Placed::corners).collect();
+        let corners: Vec<_> = scene.arrange(subject).iter().flat_map(Placed::corners).collect();
         let degrees = Vec2::new((*seconds * 0.3).sin() * 8.0 - 1.0, (*seconds * 0.19).sin() * -6.0);
         goal = goal.orbited(degrees).framing(&corners, &screen.viewport);
     }

@@ -11,8 +11,8 @@ use bevy::tasks::{AsyncComputeTaskPool, Task};
 use super::pace::Pace;
 use super::{Shown, Step, Trouble};
 use crate::run;
-use crate::scene::Placed;
-use crate::views::{Ageing, Drawing, Inputs, Moment, Subject, View};
+use crate::scene::{Placed, Showing};
+use crate::views::{Drawing, Subject};
 
 /// A drawing that takes longer than this is made on another thread from then on.
 const FRAME_SHARE: Duration = Duration::from_millis(6);
@@ -27,35 +27,15 @@ pub(super) struct WaitForDrawings;
 #[derive(Clone)]
 struct Request {
     subject: Arc<Subject>,
-    view: View,
-    moment: Moment,
-    selection: BTreeSet<u32>,
-    finding: Option<usize>,
-    ageing: Ageing,
+    showing: Showing,
 }
 
 type Outcome = (run::Result<Drawing>, Duration);
 
 impl Request {
-    /// Whether only the play head or the selection differ, so that the last cost is a fair guess.
-    fn resembles(&self, other: &Self) -> bool {
-        let scales = |moment: Moment| (moment.range, moment.moving_length, moment.interval);
-        Arc::ptr_eq(&self.subject, &other.subject)
-            && self.view == other.view
-            && scales(self.moment) == scales(other.moment)
-    }
-
-    fn equals(&self, other: &Self) -> bool {
-        self.resembles(other)
-            && (self.moment, &self.selection, self.finding, self.ageing)
-                == (other.moment, &other.selection, other.finding, other.ageing)
-    }
-
     fn draw(&self) -> Outcome {
         let start = Instant::now();
-        let Self { ref subject, moment, ref selection, finding, ageing, .. } = *self;
-        let inputs = Inputs { subject, moment, selection, finding, ageing };
-        (self.view.draw(&inputs), start.elapsed())
+        (self.showing.draw(&self.subject), start.elapsed())
     }
 }
 
@@ -117,7 +97,8 @@ fn follow_scene(mut commands: Commands, shown: Res<Shown>, exhibits: Query<(Enti
     for (entity, exhibited) in &exhibits {
         let pair = exhibited.last_request.as_ref().zip(shown.scene.exhibits.get(exhibited.index));
         if pair.is_some_and(|(last, now)| {
-            Arc::ptr_eq(&last.subject, &shown.subject) && last.view.name() == now.view.name()
+            Arc::ptr_eq(&last.subject, &shown.subject)
+                && (last.showing.view.name(), last.showing.run) == (now.view.name(), now.run_index())
         }) {
             missing.remove(&exhibited.index);
         } else {
@@ -137,7 +118,7 @@ fn redraw(
     wait: Option<Res<WaitForDrawings>>,
 ) {
     let Shown { scene, subject, .. } = &*shown;
-    let (places, moment) = (scene.arrange(&subject.run), scene.inputs(subject).moment);
+    let places = scene.arrange(subject);
     for mut exhibited in &mut exhibits {
         exhibited.placed = places[exhibited.index];
         if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
@@ -145,14 +126,13 @@ fn redraw(
             exhibited.accept(outcome, &mut trouble);
             pace.is_moving = true;
         }
-        let view = scene.exhibits[exhibited.index].view.clone();
-        let (selection, finding, ageing) = (scene.selection.clone(), scene.finding, scene.ageing);
-        let request = Request { subject: Arc::clone(subject), view, moment, selection, finding, ageing };
-        let last = exhibited.last_request.as_ref();
-        if exhibited.task.is_none() && !last.is_some_and(|last| last.equals(&request)) {
-            let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&request));
-            let differs = |last: &Request| last.view != request.view || last.moment.interval != moment.interval;
+        let showing = scene.showing(&scene.exhibits[exhibited.index], subject);
+        let last = exhibited.last_request.as_ref().map(|last| &last.showing);
+        if exhibited.task.is_none() && last != Some(&showing) {
+            let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&showing));
+            let differs = |last: &Showing| last.view != showing.view || last.moment.interval != showing.moment.interval;
             exhibited.is_rearranged = wait.is_none() && last.is_some_and(differs);
+            let request = Request { subject: Arc::clone(subject), showing };
             exhibited.last_request = Some(request.clone());
             if is_quick || wait.is_some() {
                 exhibited.accept(request.draw(), &mut trouble);

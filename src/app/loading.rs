@@ -62,7 +62,7 @@ impl Job {
                 Ok(Survey {
                     overview: Overview::of(run, subject.telling.first())?,
                     summary: Summary::of(run, run.whole())?,
-                    faces: fonts::needed_by(run),
+                    faces: subject.runs().into_iter().flat_map(fonts::needed_by).collect(),
                 })
             };
             let survey = survey(&subject.run).map_err(prepare::Error::at(scene.title().as_ref()))?;
@@ -100,8 +100,17 @@ pub(super) struct Loading(pub Option<Job>);
 impl Loading {
     /// Starts on a trace, a prepared run or a scene file.
     pub fn open(&mut self, path: &Path, trouble: &mut Trouble) {
+        self.start(Scene::at(path, Options::default()), trouble);
+    }
+
+    /// Starts on the runs of `scene` and the one at `path`.
+    pub fn compare(&mut self, mut scene: Scene, path: &Path, trouble: &mut Trouble) {
+        self.start(scene.compare_with(path, Options::default()).map(|()| scene), trouble);
+    }
+
+    pub fn start(&mut self, scene: Result<Scene, prepare::Error>, trouble: &mut Trouble) {
         trouble.0 = None;
-        match Scene::at(path, Options::default()) {
+        match scene {
             Ok(scene) => self.0 = Some(Job::start(Opening { scene, is_demo: false, finish: Box::new(|_, _| Ok(())) })),
             Err(error) => trouble.0 = Some(error.to_string()),
         }
@@ -133,7 +142,7 @@ fn show_loaded(
     pace.is_moving = true;
     match job.outcome.take() {
         Some(Ok((scene, subject, survey))) => {
-            eye.arrive(scene.pose(&subject.run, &screen.viewport), job.is_demo);
+            eye.arrive(scene.pose(&subject, &screen.viewport), job.is_demo);
             window.title = format!("{} - tracescape", job.title);
             commands.insert_resource(survey);
             commands.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: job.is_demo });

@@ -130,7 +130,10 @@ impl Navigation<'_> {
         }
         self.shown.scene.finding = None;
         let adds = world.ctx.input(|input| input.modifiers.shift || input.modifiers.command);
-        let (selection, processor) = (&mut self.shown.scene.selection, hit.and_then(|hit| hit.processor));
+        let Shown { scene, subject, .. } = &mut *self.shown;
+        let in_first_run =
+            |hit: Hit<'_>| subject.company.processor_from(scene.exhibits.get(hit.exhibit)?.run_index(), hit.processor?);
+        let (processor, selection) = (hit.and_then(in_first_run), &mut scene.selection);
         if !adds {
             *selection = processor.into_iter().collect();
         } else if let Some(processor) = processor

@@ -62,7 +62,7 @@ impl Offscreen {
 
         let (world, handle) = (app.world_mut(), ManualTextureViewHandle(0));
         world.resource_mut::<ManualTextureViews>().insert(handle, target);
-        world.spawn((Eye::bundle(scene.pose(&subject.run, &viewport), msaa), RenderTarget::TextureView(handle)));
+        world.spawn((Eye::bundle(scene.pose(&subject, &viewport), msaa), RenderTarget::TextureView(handle)));
         world.insert_resource(Screen { viewport, pixels_per_point });
         world.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: false });
         world.insert_resource(WaitForDrawings);

@@ -8,6 +8,10 @@ use crate::views::Step;
 pub(super) enum Command {
     Open,
     OpenFolder,
+    Compare,
+    CompareFolder,
+    /// The second run becomes the first.
+    RotateRuns,
     SaveScene,
     Home,
     HeadOn,

@@ -1,4 +1,4 @@
-//! `tracescape [TRACE]`
+//! `tracescape [TRACE]...`
 
 use super::scene_options::SceneOptions;
 use super::terminal;
@@ -17,7 +17,7 @@ impl Explore {
             scene: options.scene()?,
             is_demo: options.is_demo(),
             finish: Box::new(move |scene, subject| {
-                terminal::note_repairs(&subject.run);
+                terminal::note_repairs_of_each(&subject.runs());
                 options.fit(scene, subject)
             }),
         })

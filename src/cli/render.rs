@@ -18,6 +18,7 @@ use crate::prepare::{self, write_atomically};
   tracescape render run.paje.gz -o run.png
   tracescape render run.tscape --view forest --at 50% --size 2560x1440 -o forest.png
   tracescape render run.tscape --view skyscraper --room 1 --at 50% -o room.png
+  tracescape render run.paje.gz run.tscape --view difference -o change.png
   tracescape render run.tscape -o run.wav
   tracescape render lecture.ron -o slide.png")]
 pub(super) struct Render {
@@ -41,7 +42,8 @@ impl Render {
         ensure!(is("png") || is("wav"), wrong("the output's name must end in .png or .wav"));
         ensure!(is("wav") || !self.sweep, wrong("--sweep needs a .wav file"));
         let (scene, subject) = self.options.load()?;
-        let inputs: Vec<_> = scene.files().into_iter().chain(self.options.trace.clone()).collect();
+        let inputs: Vec<_> =
+            scene.files().into_iter().chain(self.options.trace.clone()).chain(self.options.others.clone()).collect();
         if is("wav") {
             write_atomically(&self.output, &inputs, |file| {
                 terminal::with_progress(|progress| {

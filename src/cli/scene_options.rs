@@ -9,7 +9,7 @@ use glam::UVec2;
 
 use super::range_options::RangeOptions;
 use super::{WrongUsage, terminal};
-use crate::analysis::{Metric, find_interval};
+use crate::analysis::{Alignment, Metric, find_interval};
 use crate::prepare::Options;
 use crate::run::text::counted;
 use crate::run::time::rounded;
@@ -21,6 +21,15 @@ use crate::views::{Skyscraper, Step, Subject, View};
 pub(super) struct SceneOptions {
     /// A trace, a prepared run (.tscape) or a scene (.ron). Without it, the demo.
     pub trace: Option<PathBuf>,
+    /// Further runs to compare it with.
+    #[arg(value_name = "OTHER")]
+    pub others: Vec<PathBuf>,
+    /// How the clocks of further runs follow the first. By default by iteration, if all have as many, and else by share.
+    #[arg(long, value_name = "BY")]
+    align: Option<Alignment>,
+    /// In the scaling view, the work grows with the processors.
+    #[arg(long)]
+    weak: bool,
     /// Shows this view. Repeat it for several. By default, all that fit the run.
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(View::all().iter().map(|view| view.name())))]
     view: Vec<String>,
@@ -64,10 +73,16 @@ impl SceneOptions {
         let has_unused_options = self.is_demo() && self.reading != Options::default();
         ensure!(!has_unused_options, WrongUsage("--grid, --time-unit and --bands need a trace".to_owned()));
         let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
+        self.others.iter().try_for_each(|path| scene.compare_with(path, self.reading.clone()))?;
+        scene.clock.align = self.align.or(scene.clock.align);
         let saved = |name: &String| scene.exhibits.iter().find(|exhibit| exhibit.view.name() == name).cloned();
         let fresh = |name: &String| View::all().into_iter().find(|view| view.name() == name).map(Exhibit::new);
         if !self.view.is_empty() {
             scene.exhibits = self.view.iter().filter_map(|name| saved(name).or_else(|| fresh(name))).collect();
+            // A saved exhibit of one run stands for its twins too.
+            for exhibit in scene.exhibits.iter_mut().filter(|exhibit| exhibit.run.is_some()) {
+                (exhibit.run, exhibit.at) = (None, None);
+            }
             scene.camera = None;
         }
         Ok(scene)
@@ -76,8 +91,8 @@ impl SceneOptions {
     /// Applies the options that depend on the run.
     pub fn fit(&self, scene: &mut Scene, subject: &Subject) -> anyhow::Result<()> {
         let run = &subject.run;
-        for view in scene.exhibits.iter().map(|exhibit| &exhibit.view).filter(|_| !self.view.is_empty()) {
-            view.misfit(run, &subject.metrics)
+        for exhibit @ Exhibit { view, .. } in scene.exhibits.iter().filter(|_| !self.view.is_empty()) {
+            view.misfit_among(exhibit.subject(subject))
                 .map_or(Ok(()), |reason| Err(anyhow!("{} does not fit the run: {reason}", view.name())))?;
         }
         if let Some(number) = self.finding.map(usize::from) {
@@ -97,6 +112,11 @@ impl SceneOptions {
             scene.exhibit(View::Skyscraper(Skyscraper::default()), subject);
         }
         scene.exhibits.iter_mut().try_for_each(|exhibit| self.set_metrics(&mut exhibit.view))?;
+        for exhibit in &mut scene.exhibits {
+            if let View::Scaling(chart) = &mut exhibit.view {
+                chart.weak |= self.weak;
+            }
+        }
         if let Some(path) = &self.interval {
             let found = find_interval(run, path)?;
             scene.interval = Some(found.ok_or_else(|| WrongUsage(format!("--interval: the run has no {path:?}")))?);
@@ -151,7 +171,7 @@ impl SceneOptions {
     pub fn load(&self) -> anyhow::Result<(Scene, Subject)> {
         let mut scene = self.scene()?;
         let subject = terminal::with_progress(|progress| scene.load(progress))?;
-        terminal::note_repairs(&subject.run);
+        terminal::note_repairs_of_each(&subject.runs());
         self.fit(&mut scene, &subject)?;
         Ok((scene, subject))
     }

@@ -10,7 +10,7 @@ impl Scene {
         let name = view.name();
         let index = |exhibits: &[Exhibit]| exhibits.iter().position(|exhibit| exhibit.view.name() == name);
         if index(&self.exhibits).is_none() {
-            self.exhibits.push(Exhibit::fitted(view, subject));
+            self.add(&Exhibit::new(view), subject);
             self.exhibits.sort_by_key(|exhibit| View::all().iter().position(|view| view.name() == exhibit.view.name()));
         }
         index(&self.exhibits).unwrap_or(0)
@@ -19,7 +19,7 @@ impl Scene {
     /// Shows `view` with its settings in place of one of its kind, and returns the index of that exhibit.
     pub fn open(&mut self, view: View, subject: &Subject) -> usize {
         let index = self.exhibit(view.clone(), subject);
-        self.exhibits[index].view = Exhibit::fitted(view, subject).view;
+        self.set_view(index, Exhibit::fitted(view, subject).view, subject);
         index
     }
 
@@ -41,13 +41,26 @@ impl Scene {
 
     /// Does what a target of the exhibit with this index asks for. Returns the index of an exhibit that it has opened.
     pub fn follow(&mut self, action: &Action, exhibit: usize, subject: &Subject) -> Option<usize> {
+        let run = self.exhibits.get(exhibit)?.run_index();
         match action {
+            // Only the findings of the first run can be chosen.
+            Action::Visit(_) if run > 0 => {}
             Action::Visit(node) => self.visit(*node, subject),
             Action::Enter(address) => self.enter_room(exhibit, *address),
-            Action::Choose(interval) => self.interval = *interval,
-            Action::Select(block) => self.select(block, &subject.run),
-            Action::Become(view) => self.exhibits.get_mut(exhibit)?.view = (**view).clone(),
-            Action::Open(view) => return Some(self.open((**view).clone(), subject)),
+            Action::Choose(interval) => {
+                self.interval = interval.and_then(|own| subject.company.interval_from(run, own));
+            }
+            Action::Select(block) => {
+                self.select(block, &subject.member(run).run);
+                self.selection =
+                    self.selection.iter().filter_map(|&own| subject.company.processor_from(run, own)).collect();
+            }
+            Action::Become(view) => self.set_view(exhibit, (**view).clone(), subject),
+            Action::Open(view) => {
+                let opened = self.open((**view).clone(), subject);
+                let is_own = |each: &Exhibit| each.view.name() == view.name() && each.run_index() == run;
+                return self.exhibits.iter().position(is_own).or(Some(opened));
+            }
             Action::All(actions) => {
                 return actions.iter().fold(None, |opened, action| self.follow(action, exhibit, subject).or(opened));
             }
@@ -58,8 +71,8 @@ impl Scene {
     /// Moves the exhibit with this index on `by` some layers or lines, and returns whether it has any.
     pub fn advance_exhibit(&mut self, index: usize, by: i32, subject: &Subject) -> bool {
         let mut view = self.exhibits[index].view.clone();
-        let has_moved = view.advance(by, &self.inputs(subject));
-        self.exhibits[index].view = view;
+        let has_moved = view.advance(by, &self.showing(&self.exhibits[index], subject).inputs(subject));
+        self.set_view(index, view, subject);
         has_moved
     }
 }

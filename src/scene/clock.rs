@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::Alignment;
 use crate::run::{Nanos, Run, TimeRange, TimeSpec};
 use crate::views::Moment;
 
@@ -40,6 +41,9 @@ pub struct Clock {
     pub looping: bool,
     /// Whether the play head moves.
     pub playing: bool,
+    /// How further runs follow it. By default, in the way that suits them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub align: Option<Alignment>,
 }
 
 impl Default for Clock {
@@ -53,6 +57,7 @@ impl Default for Clock {
             speed: 1.0,
             looping: true,
             playing: false,
+            align: None,
         }
     }
 }

@@ -4,7 +4,6 @@ use glam::{Affine3A, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{Pose, Scene, Viewport};
-use crate::run::Run;
 use crate::views::{Aabb, Subject, View};
 
 /// The room between two exhibits that arrange themselves.
@@ -18,6 +17,9 @@ pub(super) const WORLD_REACH: f32 = 1e5;
 pub struct Exhibit {
     /// The view and its settings.
     pub view: View,
+    /// The index of the run that it shows. Without it, and without a place, there is an exhibit for each run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<usize>,
     /// Where the middle of its base is. Without it, the exhibit stands in a row with the others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Vec3>,
@@ -36,13 +38,44 @@ fn usual_scale() -> f32 {
 impl Exhibit {
     /// `view` in the row of exhibits.
     pub fn new(view: View) -> Self {
-        Self { view, at: None, turn: 0.0, scale: usual_scale() }
+        Self { view, run: None, at: None, turn: 0.0, scale: usual_scale() }
     }
 
     /// The same, with the settings that suit a run.
     pub fn fitted(mut view: View, subject: &Subject) -> Self {
         view.fit(subject);
         Self::new(view)
+    }
+
+    /// The index of its run.
+    pub fn run_index(&self) -> usize {
+        self.run.filter(|_| !self.view.spans_runs()).unwrap_or(0)
+    }
+
+    /// Its run, in a scene with this `first` one.
+    pub fn subject<'a>(&self, first: &'a Subject) -> &'a Subject {
+        first.member(self.run_index())
+    }
+
+    /// Whether it is the same view of another run.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.view.name() == other.view.name() && self.run_index() != other.run_index()
+    }
+
+    /// The direction from which it is best seen.
+    fn direction(&self) -> Pose {
+        self.view.look().map_or(Pose::HOME, |look| Pose {
+            yaw: look.yaw + self.turn,
+            pitch: look.pitch,
+            field: look.field,
+            ..Pose::HOME
+        })
+    }
+
+    /// The points in the world that a camera on it must show.
+    fn corners(&self, placed: Placed, first: &Subject) -> Vec<Vec3> {
+        let corners = self.view.corners(&self.subject(first).run);
+        corners.into_iter().map(|corner| placed.transform.transform_point3(corner)).collect()
     }
 
     pub(super) fn fault(&self) -> Option<&'static str> {
@@ -76,17 +109,25 @@ impl Placed {
 }
 
 impl Scene {
+    /// The direction from which the exhibits are seen, if they are all one view of several runs.
+    fn direction_of_twins(&self) -> Option<Pose> {
+        let (first, rest) = self.exhibits.split_first()?;
+        (!rest.is_empty() && rest.iter().all(|each| each.is_twin_of(first))).then(|| first.direction())
+    }
+
     /// Where each exhibit stands. The row runs from left to right as seen from home.
-    pub fn arrange(&self, run: &Run) -> Vec<Placed> {
-        let right = Pose::HOME.rotation() * Vec3::X;
-        // A tall exhibit steps forward, so that the middles of all appear level.
-        let forward_per_height = right.cross(Vec3::Y) / Pose::HOME.pitch.to_radians().tan();
+    pub fn arrange(&self, subject: &Subject) -> Vec<Placed> {
+        let twins = self.direction_of_twins();
+        let right = twins.unwrap_or(Pose::HOME).rotation() * Vec3::X;
+        // A tall exhibit steps forward, so that the middles of all appear level. Twins stand on one line.
+        let forward_per_height =
+            right.cross(Vec3::Y) / Pose::HOME.pitch.to_radians().tan() * f32::from(twins.is_none());
         let mut row = Vec::new();
         let mut length = 0.0;
         for exhibit in &self.exhibits {
             let turn = Quat::from_rotation_y(exhibit.turn.to_radians());
             let transform = Affine3A::from_scale_rotation_translation(Vec3::splat(exhibit.scale), turn, Vec3::ZERO);
-            let placed = Placed { transform, bounds: exhibit.view.bounds(run) };
+            let placed = Placed { transform, bounds: exhibit.view.bounds(&exhibit.subject(subject).run) };
             let [before, after] =
                 [-right, right].map(|side| placed.corners().iter().map(|corner| corner.dot(side)).fold(0.0, f32::max));
             row.push((placed, exhibit.at, length + before));
@@ -102,42 +143,37 @@ impl Scene {
     }
 
     /// The scene's camera, or else the one in the room that has been entered, or else the one at home.
-    pub fn pose(&self, run: &Run, viewport: &Viewport) -> Pose {
+    pub fn pose(&self, subject: &Subject, viewport: &Viewport) -> Pose {
         self.camera.unwrap_or_else(|| {
             let entered =
                 self.exhibits.iter().position(|each| each.view.look().is_some_and(|look| look.part.is_some()));
             if let Some(index) = entered.or((self.exhibits.len() == 1).then_some(0)) {
-                return self.look_at(index, None, run, viewport);
+                return self.look_at(index, None, subject, viewport);
             }
-            let corners: Vec<_> = self.arrange(run).iter().flat_map(Placed::corners).collect();
+            if let Some(direction) = self.direction_of_twins() {
+                let each = self.exhibits.iter().zip(self.arrange(subject));
+                let corners: Vec<_> = each.flat_map(|(exhibit, placed)| exhibit.corners(placed, subject)).collect();
+                return direction.framing(&corners, viewport);
+            }
+            let corners: Vec<_> = self.arrange(subject).iter().flat_map(Placed::corners).collect();
             Pose::HOME.framing(&corners, viewport)
         })
     }
 
     /// The best look at the exhibit with this index, or at a `part` of it.
-    pub fn look_at(&self, index: usize, part: Option<Aabb>, run: &Run, viewport: &Viewport) -> Pose {
-        let (exhibit, placed) = (&self.exhibits[index], self.arrange(run)[index]);
-        let look = exhibit.view.look();
-        let pose = look.map_or(Pose::HOME, |look| Pose {
-            yaw: look.yaw + exhibit.turn,
-            pitch: look.pitch,
-            field: look.field,
-            ..Pose::HOME
-        });
+    pub fn look_at(&self, index: usize, part: Option<Aabb>, subject: &Subject, viewport: &Viewport) -> Pose {
+        let (exhibit, placed) = (&self.exhibits[index], self.arrange(subject)[index]);
         let corners = part
-            .or(look.and_then(|look| look.part))
-            .map_or_else(|| exhibit.view.corners(run), |part| part.corners().to_vec());
-        pose.framing(
-            &corners.into_iter().map(|corner| placed.transform.transform_point3(corner)).collect::<Vec<_>>(),
-            viewport,
-        )
+            .or(exhibit.view.look().and_then(|look| look.part))
+            .map_or_else(|| exhibit.corners(placed, subject), |bounds| Placed { bounds, ..placed }.corners().to_vec());
+        exhibit.direction().framing(&corners, viewport)
     }
 
     /// A flat look straight at the exhibit with this index.
-    pub fn head_on(&self, index: usize, run: &Run, viewport: &Viewport) -> Pose {
+    pub fn head_on(&self, index: usize, subject: &Subject, viewport: &Viewport) -> Pose {
         let exhibit = &self.exhibits[index];
-        let pitch = if exhibit.view.is_read_from_above(run) { 90.0 } else { 0.0 };
-        let mut placed = self.arrange(run)[index];
+        let pitch = if exhibit.view.is_read_from_above(&exhibit.subject(subject).run) { 90.0 } else { 0.0 };
+        let mut placed = self.arrange(subject)[index];
         placed.bounds = exhibit.view.look().and_then(|look| look.part).unwrap_or(placed.bounds);
         Pose { yaw: exhibit.turn, pitch, ..Pose::FLAT }.framing(&placed.corners(), viewport)
     }

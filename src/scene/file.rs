@@ -47,6 +47,7 @@ impl Scene {
         if scene.exhibits.len() > MOST_EXHIBITS {
             return Err(Error::TooLarge { what: "exhibits", limit: MOST_EXHIBITS });
         }
+        scene.check_runs()?;
         let fault = scene.exhibits.iter().find_map(super::Exhibit::fault);
         match fault.or(scene.camera.and_then(|pose| pose.fault())).or(scene.clock.fault()).or(scene.sound.fault()) {
             Some(fault) => Err(Error::Invalid(fault.to_owned())),
@@ -55,10 +56,11 @@ impl Scene {
     }
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {
-        match &mut self.source {
+        let named = std::iter::once(&mut self.source).chain(&mut self.others).flat_map(|source| match source {
             Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
             Source::Simulation(_) => Vec::new(),
-        }
+        });
+        named.collect()
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
@@ -73,7 +75,7 @@ impl Scene {
         Ok(scene)
     }
 
-    /// The files that the scene's run is read from.
+    /// The files that the scene's runs are read from.
     pub fn files(&self) -> Vec<PathBuf> {
         self.clone().paths().into_iter().map(std::mem::take).collect()
     }

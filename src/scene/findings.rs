@@ -77,15 +77,15 @@ impl Scene {
 
     /// A camera on the selected processors in the exhibit with this index, or else on all of it.
     pub fn look_at_selection(&self, exhibit: usize, subject: &Subject, viewport: &Viewport) -> Result<Pose> {
-        let placed = self.arrange(&subject.run)[exhibit];
-        let drawing = self.exhibits[exhibit].view.draw(&self.inputs(subject))?;
+        let placed = self.arrange(subject)[exhibit];
+        let drawing = self.draw(exhibit, subject)?;
         let selected = drawing.solids().filter(|mark| mark.processor().is_some_and(|p| self.selection.contains(&p)));
         let around = Vec3::new(1.0, 0.1, 1.0) * SURROUNDINGS * (placed.bounds.max - placed.bounds.min).max_element();
         let bounds = selected.map(Mark::bounds).reduce(Aabb::union).map(|bounds| Aabb {
             min: (bounds.min - around).max(placed.bounds.min),
             max: (bounds.max + around).min(placed.bounds.max),
         });
-        Ok(self.look_at(exhibit, bounds, &subject.run, viewport))
+        Ok(self.look_at(exhibit, bounds, subject, viewport))
     }
 
     /// Moves the selection and the clock to the node of the search with this index.

@@ -78,7 +78,7 @@ impl Scene {
     ) -> Result<()> {
         let run = &subject.run;
         let layers = (sweep || !run.catalog().has_timeline).then(|| self.layers(subject));
-        let (pose, places) = (self.pose(run, &Viewport::whole(Vec2::new(1280.0, 720.0))), self.arrange(run));
+        let (pose, places) = (self.pose(subject, &Viewport::whole(Vec2::new(1280.0, 720.0))), self.arrange(subject));
         (self.sound.on, self.clock.playing) = (true, layers.is_none());
         if self.clock.playing && self.clock.shows == Shows::Totals {
             // The ear follows quicker changes than the eye.
@@ -97,7 +97,7 @@ impl Scene {
             }
             let mut rooms = Vec::new();
             for index in std::mem::take(&mut with_rooms) {
-                let room = self.exhibits[index].view.draw(&self.inputs(subject))?.room;
+                let room = self.draw(index, subject)?.room;
                 if let Some(room) = room.filter(|&room| heard_from(pose, places[index], room).is_some()) {
                     with_rooms.push(index);
                     rooms.push((places[index], room));

@@ -10,6 +10,8 @@ mod findings;
 pub mod lettering;
 mod listening;
 mod rooms;
+mod runs;
+mod showing;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -20,11 +22,12 @@ pub use self::camera::{Lens, Pose, Viewport};
 pub use self::clock::{Clock, Shows};
 pub use self::exhibit::{Exhibit, Placed};
 pub use self::listening::SECONDS_PER_LAYER;
+pub use self::showing::Showing;
 use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, Options};
-use crate::run::{self, Progress};
+use crate::run::{self, Progress, Run};
 use crate::sound;
-use crate::views::{Ageing, Inputs, Moment, Subject, View};
+use crate::views::{Ageing, Inputs, Moment, Subject};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +45,23 @@ pub enum Source {
     Simulation(Simulation),
 }
 
+impl Source {
+    /// What an error calls it.
+    fn path(&self) -> &Path {
+        match self {
+            Self::Trace { path, .. } => path,
+            Self::Simulation(_) => Path::new("simulation"),
+        }
+    }
+
+    fn open(&self, progress: &Progress) -> Result<Run, Error> {
+        match self {
+            Self::Trace { path, options } => prepare::open(path, options, progress),
+            Self::Simulation(simulation) => prepare::simulate(simulation, progress).map_err(Error::at(self.path())),
+        }
+    }
+}
+
 /// What is shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -51,6 +71,9 @@ pub struct Scene {
     version: u32,
     /// The run.
     pub source: Source,
+    /// The runs that it is compared with. The clock, the selection and the interval are those of the first run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Source>,
     /// The views and their places. With none, the views that suit the run are shown.
     #[serde(default)]
     pub exhibits: Vec<Exhibit>,
@@ -83,6 +106,7 @@ impl Scene {
         Self {
             version: file::VERSION,
             source,
+            others: Vec::new(),
             exhibits: Vec::new(),
             camera: None,
             clock: Clock::default(),
@@ -103,6 +127,7 @@ impl Scene {
             selection,
             finding,
             ageing,
+            peers: None,
         }
     }
 
@@ -132,6 +157,7 @@ impl Scene {
     /// A short name for the run.
     pub fn title(&self) -> String {
         match &self.source {
+            _ if !self.others.is_empty() => run::text::shortened(&self.run_names().join("  |  "), 80),
             Source::Trace { path, .. } => {
                 run::text::shortened(&path.file_name().unwrap_or_default().to_string_lossy(), 80)
             }
@@ -139,25 +165,21 @@ impl Scene {
         }
     }
 
-    /// Opens the scene's run, and fits the scene to it.
+    /// Opens the scene's runs, and fits the scene to them. It returns the first, which holds the others.
     pub fn load(&mut self, progress: &Progress) -> Result<Subject, Error> {
-        let (run, name) = match &self.source {
-            Source::Trace { path, options } => (prepare::open(path, options, progress)?, path.as_path()),
-            Source::Simulation(simulation) => {
-                let name = Path::new("simulation");
-                (prepare::simulate(simulation, progress).map_err(Error::at(name))?, name)
-            }
-        };
+        let (run, name) = (self.source.open(progress)?, self.source.path());
         if self.clock.range(&run).length() == 0 && run.whole().length() > 0 {
             let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
             return Err(Error::at(name)(run::Error::Invalid(outside)));
         }
-        let subject = Subject::new(run, progress).map_err(Error::at(name))?;
+        let mut subject = Subject::new(run, progress).map_err(Error::at(name))?;
+        self.load_others(&mut subject, progress)?;
         if self.exhibits.is_empty() {
-            let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
-            self.exhibits = fitting.filter(|view| view.opens(&subject)).map(Exhibit::new).collect();
+            self.exhibits = Self::opening_views(&subject).into_iter().map(Exhibit::new).collect();
         }
-        self.exhibits.iter_mut().for_each(|exhibit| exhibit.view.fit(&subject));
+        for exhibit in std::mem::take(&mut self.exhibits) {
+            self.add(&exhibit, &subject);
+        }
         if self.clock.window == Clock::default().window {
             self.clock.fit(&subject);
         }

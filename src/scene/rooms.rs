@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::{Lens, Scene};
-use crate::run::{Result, Run};
+use crate::run::Result;
 use crate::views::{Action, Skyscraper, Step, Subject, View};
 
 impl Scene {
@@ -41,15 +41,15 @@ impl Scene {
         self.exhibit(fresh, subject);
         let chosen = self.skyscrapers().min_by_key(|(_, skyscraper)| skyscraper.room.is_none());
         if let Some((index, mut skyscraper)) = chosen.map(|(index, skyscraper)| (index, skyscraper.clone())) {
-            skyscraper.step(step, &self.inputs(subject))?;
+            skyscraper.step(step, &self.showing(&self.exhibits[index], subject).inputs(subject))?;
             (self.exhibits[index].view, self.camera) = (View::Skyscraper(skyscraper), None);
         }
         Ok(())
     }
 
     /// Enters or leaves rooms as a camera that is flown by hand comes to `eye`.
-    pub fn follow_eye(&mut self, eye: Vec3, run: &Run) {
-        let places = self.arrange(run);
+    pub fn follow_eye(&mut self, eye: Vec3, subject: &Subject) {
+        let places = self.arrange(subject);
         for (index, skyscraper) in self.skyscrapers() {
             skyscraper.follow(places[index].transform.inverse().transform_point3(eye));
         }
@@ -63,12 +63,14 @@ impl Scene {
         lens: &Lens,
         subject: &Subject,
     ) -> Result<Vec<u32>> {
-        let transform = self.arrange(&subject.run)[exhibit].transform;
+        let transform = self.arrange(subject)[exhibit].transform;
         let (min, max) = (corners[0].min(corners[1]), corners[0].max(corners[1]));
         let is_inside = |at: Vec3| {
             lens.project(transform.transform_point3(at)).is_some_and(|(point, _)| point.clamp(min, max) == point)
         };
-        let places = self.exhibits[exhibit].view.places(&self.inputs(subject), pointed_at)?;
-        Ok(places.into_iter().filter(|place| is_inside(place.1)).map(|place| place.0).collect())
+        let showing = self.showing(&self.exhibits[exhibit], subject);
+        let inside =
+            showing.view.places(&showing.inputs(subject), pointed_at)?.into_iter().filter(|place| is_inside(place.1));
+        Ok(inside.filter_map(|place| subject.company.processor_from(showing.run, place.0)).collect())
     }
 }

@@ -122,7 +122,9 @@ impl ViewKind for BarMatrix {
         let highlights = Highlights::new(inputs, &Sample::take(run, run.whole())?)?;
         let (plan, mut drawing) = (Plan::of(run), Drawing::default());
         draw_ground(&mut drawing, &plan, run, spots);
-        let tallest = spots.iter().flat_map(|spot| &spot.times).copied().max().unwrap_or(1).max(1);
+        let beside: Vec<_> = inputs.beside().map(|(other, _)| other.hot_spots()).collect::<Result<_>>()?;
+        let tallest =
+            beside.into_iter().flatten().chain(spots).flat_map(|spot| &spot.times).copied().max().unwrap_or(1).max(1);
         for (row, spot) in spots.iter().enumerate() {
             for (column, times) in spot.times.chunks(plan.merged).enumerate() {
                 let members = ((column * plan.merged) as u32..).zip(times).filter(|&(_, &time)| time > 0);

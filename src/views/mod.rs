@@ -5,6 +5,7 @@
 mod ageing;
 mod axis;
 mod bar_matrix;
+mod company;
 mod controls;
 mod drawing;
 mod facts;
@@ -13,8 +14,10 @@ mod highlights;
 mod memo;
 mod names;
 pub mod palette;
+mod peers;
 mod rooms;
 mod scale;
+mod scaling;
 mod scattercube;
 mod search;
 mod skyscraper;
@@ -29,15 +32,18 @@ use serde::{Deserialize, Serialize};
 pub use self::ageing::{Ageing, Presence};
 pub use self::axis::Axis;
 pub use self::bar_matrix::BarMatrix;
+pub use self::company::{Company, Other};
 pub use self::controls::Controls;
 pub use self::drawing::{
     Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
     Target,
 };
 pub use self::facts::Facts;
-pub use self::forest::Forest;
+pub use self::forest::{Difference, Forest};
+pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
+pub use self::scaling::Scaling;
 pub use self::scattercube::Scattercube;
 pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
@@ -80,6 +86,8 @@ pub struct Inputs<'a> {
     pub finding: Option<usize>,
     /// When silent processors fade.
     pub ageing: Ageing,
+    /// The scene's other runs, if an exhibit is drawn.
+    pub peers: Option<Peers<'a>>,
 }
 
 impl<'a> Inputs<'a> {
@@ -144,6 +152,16 @@ pub trait ViewKind {
     /// Why it cannot show `run`, which has data for `metrics`, if it cannot.
     fn misfit(&self, _run: &Run, _metrics: &[Metric]) -> Option<&'static str> {
         None
+    }
+
+    /// Why it cannot show `subject` and the runs that it is compared with, if it cannot.
+    fn misfit_among(&self, subject: &Subject) -> Option<&'static str> {
+        self.misfit(&subject.run, &subject.metrics)
+    }
+
+    /// Whether one exhibit of it shows several runs.
+    fn spans_runs(&self) -> bool {
+        false
     }
 
     /// Whether it is among the exhibits that a run opens with, if it fits.
@@ -252,4 +270,6 @@ views! {
     BarMatrix,
 
     Search,
+    Difference,
+    Scaling,
 }

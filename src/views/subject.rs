@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::memo::Memo;
 use super::rooms::Colours;
-use super::{Colouring, Moment, Scale};
+use super::{Colouring, Company, Moment, Scale};
 use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit};
 use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
 
@@ -26,6 +26,8 @@ pub struct Subject {
     pub diagnosis: Diagnosis,
     /// The axis of its grid along which layers show that best.
     pub layer_axis: usize,
+    /// The runs that it is compared with.
+    pub company: Company,
     baselines: Memo<Option<u32>, Arc<Baseline>>,
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
     hot_spots: OnceLock<Vec<HotSpot>>,
@@ -35,8 +37,20 @@ pub struct Subject {
     pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange, Option<u32>), Arc<[[usize; 3]]>>,
 }
 
-fn extremes(values: &[f64]) -> (f64, f64) {
+pub(super) fn extremes(values: &[f64]) -> (f64, f64) {
     values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
+}
+
+/// Some of the places that the window of `moment` moves through.
+pub(super) fn probed_windows(moment: Moment) -> impl Iterator<Item = TimeRange> {
+    let probes = if moment.moving_length.is_some() { PROBES } else { 1 };
+    (1..=probes).map(move |probe| {
+        let to = moment.range.at(f64::from(probe) / f64::from(probes));
+        // A window that is cut short by the start would stretch the scale for all the rest.
+        let length = moment.moving_length.unwrap_or(to);
+        let to = if length < moment.range.length() { to.max(moment.range.from + length) } else { to };
+        moment.range.clip(TimeRange::new(to - length, to))
+    })
 }
 
 impl Subject {
@@ -52,6 +66,7 @@ impl Subject {
             in_intervals: Memo::default(),
             layer_axis: layer_axis(&run, &diagnosis),
             diagnosis,
+            company: Company::default(),
             run,
             metrics,
             telling,
@@ -93,16 +108,10 @@ impl Subject {
         self.probe(metric, moment).map(|[low, high, _]| (low, high))
     }
 
-    fn probe(&self, metric: &Metric, moment: Moment) -> Result<[f64; 3]> {
+    pub(super) fn probe(&self, metric: &Metric, moment: Moment) -> Result<[f64; 3]> {
         self.extremes.get((metric.clone(), moment.range, moment.moving_length, moment.interval), || {
-            let probes = if moment.moving_length.is_some() { PROBES } else { 1 };
-            (1..=probes).try_fold([f64::MAX, f64::MIN, f64::MAX], |known, probe| {
-                let to = moment.range.at(f64::from(probe) / f64::from(probes));
-                // A window that is cut short by the start would stretch the scale for all the rest.
-                let length = moment.moving_length.unwrap_or(to);
-                let to = if length < moment.range.length() { to.max(moment.range.from + length) } else { to };
-                let values =
-                    self.sample(moment.range.clip(TimeRange::new(to - length, to)), moment.interval)?.values(metric)?;
+            probed_windows(moment).try_fold([f64::MAX, f64::MIN, f64::MAX], |known, window| {
+                let values = self.sample(window, moment.interval)?.values(metric)?;
                 Ok(values.into_iter().fold(known, |[low, high, positive], value| {
                     [low.min(value), high.max(value), if value > 0.0 { positive.min(value) } else { positive }]
                 }))
@@ -113,10 +122,13 @@ impl Subject {
     /// A scale for `metric` that holds still while the window of `moment` moves. It is logarithmic if that is asked
     /// for and any value is positive.
     pub fn axis(&self, metric: &Metric, moment: Moment, is_log: bool) -> Result<Scale> {
-        let [low, high, positive] = self.probe(metric, moment)?;
+        Ok(Self::axis_over(metric, self.probe(metric, moment)?, is_log))
+    }
+
+    pub(super) fn axis_over(metric: &Metric, [low, high, positive]: [f64; 3], is_log: bool) -> Scale {
         // Zeros lie at the low end, clear of the rest.
         let least = if low > 0.0 { positive } else { positive / 2.0 };
-        Ok(if is_log && high > 1e-290 { Scale::logarithmic(least, high) } else { Self::scale(metric, low, high) })
+        if is_log && high > 1e-290 { Scale::logarithmic(least, high) } else { Self::scale(metric, low, high) }
     }
 
     /// A scale that holds `low` and `high` of `metric`, with no ticks that it cannot reach.
@@ -182,11 +194,15 @@ fn explained(values: &[f64], coordinates: &[f64]) -> f64 {
 /// The axis along which the guilty lie in the fewest layers, and else the last. One that would make
 /// many small layers is not taken.
 fn layer_axis(run: &Run, diagnosis: &Diagnosis) -> usize {
-    let (grid, sizes) = (run.grid(), run.grid().sizes());
     let guilty =
         diagnosis.findings.iter().map(|finding| &finding.place.processors[..]).find(|guilty| !guilty.is_empty());
+    axis_of_fewest_layers(run, guilty.unwrap_or_default())
+}
+
+pub(super) fn axis_of_fewest_layers(run: &Run, guilty: &[u32]) -> usize {
+    let (grid, sizes) = (run.grid(), run.grid().sizes());
     let layers_hit = |axis: usize| {
-        let cells = guilty.unwrap_or_default().iter().map(|&processor| run.processors()[processor as usize].cell);
+        let cells = guilty.iter().map(|&processor| run.processors()[processor as usize].cell);
         cells.map(|cell| grid.coordinate(cell, axis)).collect::<BTreeSet<_>>().len()
     };
     let shortest = sizes.iter().copied().filter(|&size| size > 1 || sizes.len() > 2).min().unwrap_or(1);

@@ -53,6 +53,7 @@ impl Hearing<'_> {
             selection: &self.selection,
             finding: None,
             ageing: Ageing::default(),
+            peers: None,
         };
         Voicing::of(&self.settings, &inputs, &self.listening).unwrap()
     }

@@ -51,7 +51,7 @@ fn in_a_room_the_sound_comes_from_the_crowd_and_moves_as_the_listener_turns() {
     scene.exhibits =
         vec![Exhibit::new(View::Skyscraper(Skyscraper { metrics, room: Some([0, 1, 2]), ..Skyscraper::default() }))];
     scene.clock.speed = 8.0;
-    let entered = scene.pose(&subject.run, &Viewport::whole(glam::Vec2::new(1280.0, 720.0)));
+    let entered = scene.pose(&subject, &Viewport::whole(glam::Vec2::new(1280.0, 720.0)));
     let [from_the_front, from_behind] = [0.0, 180.0].map(|yaw| {
         scene.camera = Some(Pose { yaw, ..entered });
         let [left, right] = record(&scene, &subject, false).during(1.0..1.5).levels();

@@ -16,8 +16,8 @@ pub(super) const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.
 
 pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workings, pointer: Option<egui::Pos2>) {
     match command {
-        Command::Open => desk.dialogs.ask_for_trace(),
-        Command::OpenFolder => desk.dialogs.ask_for_folder(),
+        Command::Open | Command::Compare => desk.dialogs.ask_for_trace(command == Command::Compare),
+        Command::OpenFolder | Command::CompareFolder => desk.dialogs.ask_for_folder(command == Command::CompareFolder),
         Command::ToggleFlight => desk.is_flying ^= true,
         Command::Help => desk.shows_help ^= true,
         Command::TogglePanels => {
@@ -44,6 +44,7 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
     let step = (clock.window_length(run) / 8).max(1);
     match command {
         Command::SaveScene => desk.dialogs.ask_where_to_save(),
+        Command::RotateRuns => workings.loading.start(Ok(shown.scene.rotated()), &mut workings.trouble),
         Command::Home => {
             shown.scene.leave_room();
             workings.eye.fly_to(shown, None);
@@ -78,13 +79,13 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
         Command::Dismiss if !shown.scene.selection.is_empty() || shown.scene.finding.is_some() => shown.scene.let_go(),
         Command::LeaveRoom | Command::Dismiss => {
             if let Some(exhibit) = shown.scene.leave_room() {
-                workings.eye.fly_to(shown, Some(shown.scene.look_at(exhibit, None, run, &viewport)));
+                workings.eye.fly_to(shown, Some(shown.scene.look_at(exhibit, None, &subject, &viewport)));
             }
         }
         Command::HeadOn => {
             let lens = Lens::new(workings.eye.pose, workings.screen.viewport);
             let goal = nearest_exhibit(shown, &lens, pointer)
-                .map(|index| shown.scene.head_on(index, &shown.subject.run, &lens.viewport));
+                .map(|index| shown.scene.head_on(index, &subject, &lens.viewport));
             workings.eye.fly_to(shown, goal);
         }
         Command::PlayOrPause => clock.toggle(run),
@@ -116,7 +117,7 @@ pub(super) fn fly(destination: Destination, workings: &mut Workings) {
     scene.leave_room();
     let goal = match destination {
         Destination::Exhibit(index) | Destination::Selection(index) if index >= scene.exhibits.len() => return,
-        Destination::Exhibit(index) => Ok(scene.look_at(index, None, &subject.run, viewport)),
+        Destination::Exhibit(index) => Ok(scene.look_at(index, None, subject, viewport)),
         Destination::Selection(index) => scene.look_at_selection(index, subject, viewport),
     };
     // A damaged chunk is reported by the exhibits, which read the same ones.
@@ -127,7 +128,7 @@ pub(super) fn fly(destination: Destination, workings: &mut Workings) {
 pub(super) fn nearest_exhibit(shown: &Shown, lens: &Lens, pointer: Option<egui::Pos2>) -> Option<usize> {
     let aim = pointer.map_or(lens.viewport.centre(), |pointer| Vec2::new(pointer.x, pointer.y));
     let (eye, direction) = (lens.pose.eye(), lens.direction(aim));
-    let offsets = shown.scene.arrange(&shown.subject.run).into_iter().map(|placed| {
+    let offsets = shown.scene.arrange(&shown.subject).into_iter().map(|placed| {
         let centre = placed.transform.transform_point3(placed.bounds.centre());
         let radius = placed.bounds.min.distance(placed.bounds.max) * placed.scale();
         (eye + direction * direction.dot(centre - eye).max(0.0)).distance(centre) / radius

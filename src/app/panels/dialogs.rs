@@ -8,25 +8,31 @@ use crate::run::text::printable;
 
 /// Made on first use, as a dialog looks at every mounted disk.
 #[derive(Default)]
-pub(super) struct Dialogs(Option<FileDialog>);
+pub(super) struct Dialogs {
+    dialog: Option<FileDialog>,
+    /// Whether the run that is picked joins those that are shown.
+    compares: bool,
+}
 
 impl Dialogs {
     fn dialog(&mut self) -> &mut FileDialog {
-        self.0.get_or_insert_with(|| {
+        self.dialog.get_or_insert_with(|| {
             let dialog = FileDialog::new().anchor(Align2::CENTER_CENTER, [0.0, 0.0]).default_size([720.0, 420.0]);
             dialog.default_file_name("scene.ron")
         })
     }
 
     pub fn is_open(&self) -> bool {
-        self.0.as_ref().is_some_and(|dialog| matches!(dialog.state(), DialogState::Open))
+        self.dialog.as_ref().is_some_and(|dialog| matches!(dialog.state(), DialogState::Open))
     }
 
-    pub fn ask_for_trace(&mut self) {
+    pub fn ask_for_trace(&mut self, compares: bool) {
+        self.compares = compares;
         self.dialog().pick_file();
     }
 
-    pub fn ask_for_folder(&mut self) {
+    pub fn ask_for_folder(&mut self, compares: bool) {
+        self.compares = compares;
         self.dialog().pick_directory();
     }
 
@@ -36,12 +42,15 @@ impl Dialogs {
 }
 
 pub(super) fn show(context: &egui::Context, desk: &mut Desk, workings: &mut Workings) {
-    let Some(dialog) = &mut desk.dialogs.0 else { return };
+    let Some(dialog) = &mut desk.dialogs.dialog else { return };
     dialog.update(context);
     let Some(path) = dialog.take_picked() else { return };
     workings.pace.is_moving = true;
     if dialog.mode() != DialogMode::SaveFile {
-        workings.loading.open(&path, &mut workings.trouble);
+        match workings.shown.as_ref().filter(|_| desk.dialogs.compares) {
+            Some(shown) => workings.loading.compare(shown.scene.clone(), &path, &mut workings.trouble),
+            None => workings.loading.open(&path, &mut workings.trouble),
+        }
     } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
         // Adding the ending here could replace a file that the dialog has not asked about.
         workings.trouble.0 = Some("Nothing was saved: a scene's name must end in .ron".to_owned());

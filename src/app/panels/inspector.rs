@@ -4,7 +4,7 @@ use bevy_egui::egui::{self, Ui};
 
 use super::commands::Destination;
 use super::widgets::{self, section};
-use super::{Desk, settings};
+use super::{Desk, runs, settings};
 use crate::analysis::region_times;
 use crate::app::Shown;
 use crate::run::text::grouped;
@@ -18,10 +18,13 @@ const MOST_LISTED: usize = 2;
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
     widgets::side_panel(ui, egui::Panel::right("inspector"), |ui| {
         selection(ui, desk, shown);
-        let places = shown.scene.arrange(&shown.subject.run);
-        for (index, (exhibit, placed)) in shown.scene.exhibits.iter_mut().zip(places).enumerate() {
+        let places = shown.scene.arrange(&shown.subject);
+        for (index, placed) in places.into_iter().enumerate() {
             ui.separator();
-            ui.push_id(index, |ui| settings::show(ui, exhibit, placed, &shown.subject));
+            let mut exhibit = shown.scene.exhibits[index].clone();
+            ui.push_id(index, |ui| settings::show(ui, &mut exhibit, placed, &shown.subject));
+            shown.scene.set_view(index, exhibit.view.clone(), &shown.subject);
+            shown.scene.exhibits[index] = exhibit;
         }
         if shown.scene.sound.on {
             ui.separator();
@@ -71,8 +74,7 @@ fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
             ui.weak("Open as");
             for mut view in View::all().into_iter().filter(|view| view.misfit(run, &subject.metrics).is_none()) {
                 if view.narrow(&block) && ui.small_button(view.name()).on_hover_text(view.about()).clicked() {
-                    scene.exhibits.push(Exhibit::fitted(view, subject));
-                    desk.destination = Some(Destination::Exhibit(scene.exhibits.len() - 1));
+                    desk.destination = Some(Destination::Exhibit(scene.add(&Exhibit::new(view), subject)));
                 }
             }
         });
@@ -82,8 +84,7 @@ fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
         ui.weak("Click a processor, or drag with Ctrl, to select in every exhibit.");
     }
     for &processor in selected.iter().take(MOST_LISTED) {
-        widgets::facts(ui, run, processor, scene.inputs(subject).moment);
-        ui.add_space(4.0);
+        runs::facts_in_each(ui, scene, subject, processor);
     }
     if selected.len() > MOST_LISTED {
         ui.weak(format!("and {} more", grouped((selected.len() - MOST_LISTED) as u64)));

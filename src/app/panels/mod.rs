@@ -8,6 +8,7 @@ mod input;
 mod inspector;
 mod overlays;
 mod run_panel;
+mod runs;
 mod settings;
 mod sound_bar;
 mod strip;
@@ -126,6 +127,8 @@ fn show(
     if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
         if shown.is_demo {
             hint::show_invitation(&mut ui);
+        } else if !shown.scene.others.is_empty() {
+            runs::show_line(&mut ui, desk, shown);
         } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
             findings::show_offer(&mut ui, desk, shown);
         }
@@ -154,8 +157,9 @@ fn show(
         commands::fly(destination, &mut workings);
         workings.pace.is_moving = true;
     }
-    hovered.0 = world::handle(&world, desk, &mut workings, &exhibits, takes_keys);
-    overlays::show(&world, desk, &mut workings, hovered.0);
+    let pointed_at = world::handle(&world, desk, &mut workings, &exhibits, takes_keys);
+    hovered.0 = pointed_at.map(|(_, processor)| processor);
+    overlays::show(&world, desk, &mut workings, pointed_at);
     dialogs::show(context, desk, &mut workings);
     for command in std::mem::take(&mut desk.commands) {
         commands::carry_out(command, desk, &mut workings, world.hover_pos());

@@ -2,8 +2,8 @@
 
 use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
-use super::widgets::{self, command_button, row};
-use super::{Desk, Workings, theme};
+use super::widgets::{command_button, row};
+use super::{Desk, Workings, runs, theme};
 use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS};
 
 const CARD_WIDTH: f32 = 400.0;
@@ -14,13 +14,11 @@ fn card(world: &egui::Response, name: &str, place: Align2, offset: f32, contents
     area.show(&world.ctx, |ui| egui::Frame::popup(ui.style()).inner_margin(vec2(14.0, 8.0)).show(ui, contents));
 }
 
-pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Workings, hovered: Option<u32>) {
-    if let Some((processor, shown)) = hovered.zip(workings.shown.as_deref()) {
-        let inputs = shown.scene.inputs(&shown.subject);
+pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Workings, hovered: Option<(usize, u32)>) {
+    if let Some(((exhibit, processor), shown)) = hovered.zip(workings.shown.as_deref()) {
         world.clone().on_hover_ui_at_pointer(|ui| {
             ui.set_width(260.0);
-            widgets::facts(ui, &shown.subject.run, processor, inputs.moment);
-            ui.small(inputs.scope());
+            runs::hover(ui, shown, exhibit, processor);
         });
     }
     desk.notice.take_if(|_| !desk.commands.is_empty() || world.ctx.input(|input| input.pointer.any_pressed()));

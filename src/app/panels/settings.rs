@@ -97,7 +97,11 @@ impl Controls for Form<'_> {
 
 pub(super) fn show(ui: &mut Ui, exhibit: &mut Exhibit, placed: Placed, subject: &Subject) {
     section(ui, exhibit.view.name());
-    exhibit.view.offer(subject, &mut Form(ui));
+    if let Some(title) = subject.company.title(exhibit.run_index()).filter(|_| !exhibit.view.spans_runs()) {
+        ui.weak(title);
+    }
+    let own = exhibit.subject(subject);
+    exhibit.view.offer(own, &mut Form(ui));
     egui::CollapsingHeader::new("Place").show(ui, |ui| {
         let mut at = bevy::math::Vec3::from(placed.transform.translation);
         field(ui, "At", |ui| {
@@ -111,7 +115,7 @@ pub(super) fn show(ui: &mut Ui, exhibit: &mut Exhibit, placed: Placed, subject: 
         field(ui, "Turn", |ui| drop(ui.add(DragValue::new(&mut exhibit.turn).range(-360.0..=360.0).suffix("°"))));
         field(ui, "Scale", |ui| drop(ui.add(DragValue::new(&mut exhibit.scale).range(0.01..=100.0).speed(0.01))));
         if ui.button("Back in the row").clicked() {
-            *exhibit = Exhibit::new(exhibit.view.clone());
+            *exhibit = Exhibit { run: exhibit.run, ..Exhibit::new(exhibit.view.clone()) };
         }
     });
 }

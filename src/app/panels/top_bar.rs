@@ -36,6 +36,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
             folded(ui, "File", false, |ui| {
                 command_button(ui, &mut desk.commands, Command::Open, Button::new("Open…"));
                 command_button(ui, &mut desk.commands, Command::OpenFolder, Button::new("Open a folder…"));
+                command_button(ui, &mut desk.commands, Command::Compare, Button::new("Compare with…"));
+                command_button(ui, &mut desk.commands, Command::CompareFolder, Button::new("Compare with a folder…"));
                 command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
             });
             let Some(shown) = shown else { return };
@@ -66,7 +68,7 @@ fn view_menus(ui: &mut Ui, shown: &mut Shown, desk: &mut Desk) {
     for (topic, question) in Topic::ALL {
         ui.menu_button(question, |ui| {
             for view in View::all().into_iter().filter(|view| view.topic() == topic) {
-                let misfit = view.misfit(&shown.subject.run, &shown.subject.metrics);
+                let misfit = view.misfit_among(&shown.subject);
                 let was_shown = shown.scene.exhibits.iter().any(|exhibit| exhibit.view.name() == view.name());
                 ui.add_enabled_ui(was_shown || misfit.is_none(), |ui| {
                     ui.horizontal(|ui| {
@@ -88,7 +90,13 @@ fn view_menus(ui: &mut Ui, shown: &mut Shown, desk: &mut Desk) {
 }
 
 /// Exhibits that are switched off keep their settings.
-fn switch(view: View, is_on: bool, is_alone: bool, Shown { scene, subject, .. }: &mut Shown, desk: &mut Desk) {
+pub(super) fn switch(
+    view: View,
+    is_on: bool,
+    is_alone: bool,
+    Shown { scene, subject, .. }: &mut Shown,
+    desk: &mut Desk,
+) {
     let name = view.name();
     scene.leave_room();
     scene.camera = None;
@@ -97,7 +105,10 @@ fn switch(view: View, is_on: bool, is_alone: bool, Shown { scene, subject, .. }:
     if is_on {
         if scene.exhibits.iter().all(|exhibit| exhibit.view.name() != name) {
             let last = desk.put_away.iter().rposition(|exhibit| exhibit.view.name() == name);
-            scene.exhibits.extend(last.map(|last| desk.put_away.remove(last)));
+            if let Some(last) = last.map(|last| desk.put_away.remove(last)) {
+                scene.exhibits.extend(desk.put_away.extract_if(.., |exhibit| exhibit.is_twin_of(&last)));
+                scene.exhibits.push(last);
+            }
         }
         let (has_own_look, index) = (view.look().is_some(), scene.exhibit(view, subject));
         desk.destination = (has_own_look && !is_alone).then_some(Destination::Exhibit(index));

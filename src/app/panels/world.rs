@@ -22,14 +22,14 @@ pub(super) struct Brush {
     before: BTreeSet<u32>,
 }
 
-/// Passes the pointer and the flight keys on to the world, and returns the processor under the pointer.
+/// Passes the pointer and the flight keys on to the world, and returns the exhibit and processor under the pointer.
 pub(super) fn handle(
     world: &egui::Response,
     desk: &mut Desk,
     workings: &mut Workings,
     exhibits: &Query<&Exhibited>,
     takes_keys: bool,
-) -> Option<u32> {
+) -> Option<(usize, u32)> {
     let (shown, viewport) = (workings.shown.as_deref_mut()?, workings.screen.viewport);
     let lens = Lens::new(workings.eye.pose, viewport);
     let mut navigation = Navigation { eye: &mut workings.eye, shown, viewport, is_flying: desk.is_flying };
@@ -63,7 +63,7 @@ pub(super) fn handle(
         world.ctx.input(|input| navigation.fly_by_keys(input, &mut workings.pace));
     }
     workings.pace.is_moving |= world.clicked();
-    hit?.processor
+    Some((hit?.exhibit, hit?.processor?))
 }
 
 impl Brush {

@@ -4,6 +4,7 @@
 //! solid, the rest is a slim stem above it, and the processors that work longer are lit.
 
 mod columns;
+mod difference;
 mod floorplan;
 mod ground;
 mod path;
@@ -12,6 +13,7 @@ mod sites;
 use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Segment};
+pub use self::difference::Difference;
 use self::floorplan::Floorplan;
 use super::highlights::Highlights;
 use super::palette;
@@ -19,7 +21,7 @@ use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Subject
 use crate::analysis::Metric;
 use crate::run::text::counted;
 use crate::run::time::rounded;
-use crate::run::{Band, BandTimes, GridShape, Result, Run};
+use crate::run::{Band, BandTimes, GridShape, Nanos, Result, Run};
 
 /// How the layers of a 3D grid are arranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,8 +65,8 @@ impl Forest {
         self.metric.as_ref().or(subject.telling.first().filter(|_| subject.run.is_counters_only()))
     }
 
-    fn segments(&self, times: &BandTimes) -> impl Iterator<Item = Segment> {
-        let total = times.total().max(1) as f32;
+    fn segments(&self, times: &BandTimes, full: Nanos) -> impl Iterator<Item = Segment> {
+        let total = times.total().max(full).max(1) as f32;
         times.each().filter(|(band, _)| !self.hidden.contains(band)).map(move |(band, time)| Segment {
             share: time as f32 / total,
             is_solid: band.is_work(),
@@ -133,7 +135,7 @@ impl ViewKind for Forest {
             Columns { run, highlights: &highlights, height: plan.height, names_every_row: plan.stretch.y <= 1.0 };
         let mut legend: Vec<LegendEntry>;
         if let Some(metric) = metric {
-            let (low, high) = subject.extremes(metric, inputs.moment)?;
+            let (low, high) = inputs.extremes(metric)?;
             let scale = Subject::scale(metric, low.min(0.0), high.max(0.0));
             for site in &sites {
                 let share = scale.share(heights[site.processor as usize]);
@@ -145,14 +147,15 @@ impl ViewKind for Forest {
             legend = [LegendEntry::note(format!("{}:", metric.title()))].into_iter().chain(steps.map(step)).collect();
             legend.extend(highlights.legend());
         } else {
+            let full = inputs.full_time(&sample)?;
             for site in &sites {
-                let segments = self.segments(&sample.bands[site.processor as usize]);
+                let segments = self.segments(&sample.bands[site.processor as usize], full);
                 columns.draw(&mut drawing, site, segments);
             }
             let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
             legend = shown.map(|&band| LegendEntry::new(palette::band(band), band.name())).collect();
             legend.extend(highlights.legend());
-            legend.push(LegendEntry::note(format!("full height = {}", rounded(sample.length()))));
+            legend.push(LegendEntry::note(format!("full height = {}", rounded(full))));
         }
         legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
 

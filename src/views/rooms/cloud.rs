@@ -39,7 +39,7 @@ impl<'a> Cloud<'a> {
     pub fn measure(inputs: &'a Inputs<'a>, metrics: &[Metric], style: &Style) -> Result<Self> {
         let sample = inputs.sample()?;
         let axis = |metric: &Metric| {
-            let scale = inputs.subject.axis(metric, inputs.moment, style.log.contains(metric))?;
+            let scale = inputs.axis(metric, style.log.contains(metric))?;
             let shares = sample.values(metric)?.into_iter().map(|value| scale.share(value)).collect();
             Ok(Axis { metric: metric.clone(), scale, shares })
         };

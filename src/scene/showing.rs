@@ -1,0 +1,96 @@
+//! What one exhibit is drawn from, in the terms of its own run.
+
+use std::collections::BTreeSet;
+
+use super::{Exhibit, Scene};
+use crate::analysis::Alignment;
+use crate::run::Result;
+use crate::run::text::elided;
+use crate::views::{Ageing, Drawing, Inputs, Moment, Peers, Subject, View, palette};
+
+/// All that a drawing depends on besides the runs, so that it can be made on another thread.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Showing {
+    /// The view and its settings.
+    pub view: View,
+    /// The index of its run.
+    pub run: usize,
+    /// The time and the code, in the first run.
+    pub moment: Moment,
+    alignment: Alignment,
+    /// The other runs that the same view shows.
+    peers: Vec<usize>,
+    selection: BTreeSet<u32>,
+    finding: Option<usize>,
+    ageing: Ageing,
+}
+
+impl Showing {
+    /// The inputs of its view. `first` is the scene's first run.
+    pub fn inputs<'a>(&'a self, first: &'a Subject) -> Inputs<'a> {
+        let Self { run, moment, alignment, ref selection, finding, ageing, .. } = *self;
+        Inputs {
+            subject: first.member(run),
+            moment: first.moment_in(run, moment, alignment),
+            selection,
+            finding,
+            ageing,
+            peers: Some(Peers { first, moment, alignment, runs: &self.peers }),
+        }
+    }
+
+    /// Whether only the play head or the selection differ, so that both cost about as much to draw.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let scales =
+            |Self { moment, alignment, .. }: &Self| (moment.range, moment.moving_length, moment.interval, *alignment);
+        (&self.view, self.run, &self.peers) == (&other.view, other.run, &other.peers) && scales(self) == scales(other)
+    }
+
+    /// Draws it. One of several runs is titled with its name, and a further one says what changed.
+    pub fn draw(&self, first: &Subject) -> Result<Drawing> {
+        let inputs = self.inputs(first);
+        let mut drawing = self.view.draw(&inputs)?;
+        let Some(title) = first.company.title(self.run).filter(|_| !self.view.spans_runs()) else { return Ok(drawing) };
+        let caption = &mut drawing.caption;
+        let view = std::mem::replace(&mut caption.title, title);
+        match caption.lines.first_mut() {
+            Some((line, _)) => *line = format!("{view}  ·  {line}"),
+            None => caption.lines.push((view, palette::QUIET_TEXT)),
+        }
+        if let Some(lacked) = self.moment.interval.filter(|_| inputs.moment.interval.is_none()) {
+            let name = elided(first.run.catalog().interval_name(lacked), 48);
+            caption.lines.insert(1, (format!("It has no {name}, and is shown whole."), palette::BEST));
+        }
+        let is_whole = self.moment.window == first.run.whole() && self.moment.interval.is_none();
+        if let Some(other) = first.company.other(self.run).filter(|_| is_whole) {
+            // Where the change names the guilty, the run's own verdict would only repeat it.
+            caption.lines.retain(|line| line.1 != palette::OUTLIER_TEXT || other.comparison.changed.more.is_none());
+            let colour = other.comparison.changed.more.as_ref().map_or(palette::TEXT, |_| palette::OUTLIER_TEXT);
+            caption.lines.insert(1, (other.comparison.verdict.replace('`', ""), colour));
+        }
+        Ok(drawing)
+    }
+}
+
+impl Scene {
+    /// What `exhibit` is drawn from.
+    pub fn showing(&self, exhibit: &Exhibit, first: &Subject) -> Showing {
+        let run = exhibit.run_index();
+        let twins = self.exhibits.iter().filter(|each| each.is_twin_of(exhibit));
+        Showing {
+            view: exhibit.view.clone(),
+            run,
+            moment: self.inputs(first).moment,
+            alignment: self.alignment(first),
+            peers: twins.map(Exhibit::run_index).collect(),
+            selection: self.selection.iter().filter_map(|&each| first.company.processor_in(run, each)).collect(),
+            finding: self.finding.filter(|_| run == 0),
+            ageing: self.ageing,
+        }
+    }
+
+    /// Draws the exhibit with this index.
+    pub fn draw(&self, exhibit: usize, first: &Subject) -> Result<Drawing> {
+        self.showing(&self.exhibits[exhibit], first).draw(first)
+    }
+}
