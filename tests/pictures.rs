@@ -23,7 +23,10 @@ fn lit(picture: &Pixels) -> Vec<Vec2> {
 #[test]
 fn every_view_shows_the_slow_plane_with_a_title_and_a_legend() {
     let (_, subject) = open(SAMPLE);
-    for view in View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
+    for view in View::all()
+        .into_iter()
+        .filter(|view| !view.spans_runs() && view.misfit(&subject.run, &subject.metrics).is_none())
+    {
         let picture = render(&Sandbox::new(), &[SAMPLE, "--view", view.name()]);
         assert!(lit(&picture).len() > 300, "{}", view.name());
         assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 200, "{}", view.name());

@@ -28,13 +28,22 @@ pub(super) type Found = std::result::Result<Arc<[Line]>, Vec<String>>;
 #[derive(Default)]
 pub struct Library {
     /// The user's folders, which are searched with all below them.
-    pub searched: Vec<PathBuf>,
+    searched: Vec<PathBuf>,
     /// Further folders, in which only the end of a file's path is tried.
-    pub nearby: Vec<PathBuf>,
+    nearby: Vec<PathBuf>,
     found: Memo<(String, Option<PathBuf>), Found>,
 }
 
 impl Library {
+    /// With the user's folders, for the trace at `path`. That often lies in a folder of its own, beside the program.
+    pub fn new(searched: Vec<PathBuf>, path: &Path) -> Self {
+        let path = std::path::absolute(path).unwrap_or_default();
+        let mut nearby: Vec<_> =
+            path.ancestors().filter(|folder| folder.is_dir()).take(2).map(Path::to_owned).collect();
+        nearby.extend(std::env::current_dir().ok().filter(|here| !nearby.contains(here)));
+        Self { searched, nearby, found: Memo::default() }
+    }
+
     /// The file that a trace calls `name`. `folder` is searched before the others.
     pub(super) fn find(&self, name: &str, folder: Option<&Path>) -> Result<Found> {
         self.found.get((name.to_owned(), folder.map(Path::to_owned)), || {

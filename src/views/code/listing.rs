@@ -99,7 +99,9 @@ impl Listing {
         };
         let mut costs: BTreeMap<&String, i64> = BTreeMap::new();
         for (file, time) in nearest(catalog, file_of).into_iter().zip(own) {
-            file.into_iter().for_each(|file| *costs.entry(file).or_default() += time.total() / 1024);
+            if let Some(file) = file {
+                *costs.entry(file).or_default() += time.total() / 1024;
+            }
         }
         let mut files: Vec<_> = costs.keys().map(|&file| file.clone()).collect();
         files.sort_by_key(|file| std::cmp::Reverse(costs[file]));

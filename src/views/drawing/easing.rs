@@ -6,6 +6,9 @@ use glam::{Quat, Vec3};
 
 use super::{Drawing, Mark, Shape};
 
+/// Inscriptions are left out on the way, so a drawing that is mostly text changes at once.
+const MOST_BLANKED: usize = 24;
+
 fn swung(from: Vec3, to: Vec3, share: f32) -> Vec3 {
     let turn = (to.x.atan2(to.z) - from.x.atan2(from.z) + PI).rem_euclid(TAU) - PI;
     (Quat::from_rotation_y(turn * share) * from).lerp(Quat::from_rotation_y(turn * (share - 1.0)) * to, share)
@@ -17,6 +20,9 @@ impl Drawing {
         if !self.solids().map(Mark::processor).eq(before.solids().map(Mark::processor))
             || self.solids().next().is_none()
         {
+            return None;
+        }
+        if self.inscriptions.len() > MOST_BLANKED {
             return None;
         }
         let between = |from: Vec3, to: Vec3| if self.turns { swung(from, to, share) } else { from.lerp(to, share) };
