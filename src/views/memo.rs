@@ -6,18 +6,16 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::run::Result;
 
-/// Dragging a range makes a new key in every frame.
-const MOST_KEPT: usize = 32;
+/// Dragging a range makes a new key in every frame, so only some results are kept.
+pub(super) struct Memo<K, V, const MOST_KEPT: usize = 32>(Mutex<HashMap<K, V>>);
 
-pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
+impl<K, V, const MOST_KEPT: usize> Default for Memo<K, V, MOST_KEPT> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+impl<K: Eq + Hash, V: Clone, const MOST_KEPT: usize> Memo<K, V, MOST_KEPT> {
     pub fn get(&self, key: K, work_out: impl FnOnce() -> Result<V>) -> Result<V> {
         let known = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = known().get(&key) {
