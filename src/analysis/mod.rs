@@ -2,11 +2,13 @@
 
 mod actors;
 mod behaviour;
+mod call_tree;
 mod characteristics;
 mod diagnosis;
 mod efficiency;
 mod gpus;
 mod hot_spots;
+mod interval_meter;
 mod iterations;
 mod metric;
 mod outliers;
@@ -20,6 +22,7 @@ mod visits;
 
 pub use actors::Actors;
 pub use behaviour::behaviour_groups;
+pub use call_tree::{BandSeconds, CallTree, Cost};
 pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
 pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use efficiency::Efficiency;

@@ -10,7 +10,9 @@ mod drawing;
 mod facts;
 mod forest;
 mod highlights;
+mod intervals;
 mod memo;
+mod mural;
 mod names;
 pub mod palette;
 mod rooms;
@@ -28,7 +30,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::ageing::{Ageing, Presence};
 pub use self::axis::Axis;
-pub use self::bar_matrix::BarMatrix;
+pub use self::bar_matrix::{BarMatrix, Slice};
 pub use self::controls::Controls;
 pub use self::drawing::{
     Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
@@ -36,6 +38,8 @@ pub use self::drawing::{
 };
 pub use self::facts::Facts;
 pub use self::forest::Forest;
+pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
+pub use self::mural::{Mural, Tiles};
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
 pub use self::scattercube::Scattercube;
@@ -248,7 +252,11 @@ views! {
 
     Scattercube,
     Skyscraper,
+    Mural,
 
+    IntervalTree,
+    IntervalList,
+    ConeTree,
     BarMatrix,
 
     Search,

@@ -1,12 +1,14 @@
 //! A run, with the facts about it that views would otherwise work out for every frame.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use super::bar_matrix::Tables;
+use super::intervals::CallTrees;
 use super::memo::Memo;
 use super::rooms::Colours;
 use super::{Colouring, Moment, Scale};
-use crate::analysis::{Baseline, Diagnosis, HotSpot, Metric, Sample, Unit};
+use crate::analysis::{Baseline, Diagnosis, Metric, Sample, Unit};
 use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
@@ -28,7 +30,8 @@ pub struct Subject {
     pub layer_axis: usize,
     baselines: Memo<Option<u32>, Arc<Baseline>>,
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
-    hot_spots: OnceLock<Vec<HotSpot>>,
+    pub(super) call_trees: CallTrees,
+    pub(super) tables: Tables,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
     pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
@@ -56,7 +59,8 @@ impl Subject {
             metrics,
             telling,
             bands,
-            hot_spots: OnceLock::new(),
+            call_trees: CallTrees::default(),
+            tables: Tables::default(),
             extremes: Memo::default(),
             colours: Memo::default(),
             rankings: Memo::default(),
@@ -78,14 +82,6 @@ impl Subject {
     /// The work in `interval` over the whole run.
     pub fn baseline(&self, interval: Option<u32>) -> Result<Arc<Baseline>> {
         self.baselines.get(interval, || Ok(Arc::new(Baseline::of(&self.sample(self.run.whole(), interval)?))))
-    }
-
-    pub(super) fn hot_spots(&self) -> Result<&[HotSpot]> {
-        if let Some(known) = self.hot_spots.get() {
-            return Ok(known);
-        }
-        let spots = HotSpot::longest(&self.run, super::bar_matrix::ROWS)?;
-        Ok(self.hot_spots.get_or_init(|| spots))
     }
 
     /// The lowest and highest value of `metric` while the window of `moment` moves through its range.

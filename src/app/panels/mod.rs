@@ -6,6 +6,7 @@ mod findings;
 mod hint;
 mod input;
 mod inspector;
+mod intervals;
 mod overlays;
 mod run_panel;
 mod settings;
@@ -48,6 +49,7 @@ struct Desk {
     /// Exhibits that were switched off, with their settings.
     put_away: Vec<Exhibit>,
     left: Option<Left>,
+    intervals: intervals::Intervals,
     shows_inspector: bool,
     shows_help: bool,
     is_flying: bool,
@@ -67,6 +69,7 @@ struct Desk {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Left {
     Findings,
+    Intervals,
     Summary,
 }
 
@@ -114,6 +117,7 @@ fn show(
     if let Some(survey) = survey.as_ref().filter(|survey| survey.is_changed()) {
         theme::add_fonts(context, &survey.faces);
         desk.put_away.clear();
+        desk.intervals = default();
     }
     let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
     if takes_keys {
@@ -138,6 +142,7 @@ fn show(
         }
         match desk.left {
             Some(Left::Findings) => findings::show_panel(&mut ui, desk, shown),
+            Some(Left::Intervals) => workings.pace.is_moving |= desk.intervals.show(&mut ui, shown),
             Some(Left::Summary) => run_panel::show(&mut ui, shown, &survey.summary),
             None => {}
         }

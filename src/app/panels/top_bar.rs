@@ -107,7 +107,7 @@ fn switch(view: View, is_on: bool, is_alone: bool, Shown { scene, subject, .. }:
 fn right_end(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
     command_button(ui, &mut desk.commands, Command::Help, Button::new("?").selected(desk.shows_help));
     desk.shows_inspector ^= ui.add(Button::new("Inspector").selected(desk.shows_inspector)).clicked();
-    for (panel, name) in [(Left::Summary, "Summary"), (Left::Findings, "Findings")] {
+    for (panel, name) in [(Left::Summary, "Summary"), (Left::Intervals, "Intervals"), (Left::Findings, "Findings")] {
         if ui.add(Button::new(name).selected(desk.left == Some(panel))).clicked() {
             desk.toggle(panel);
         }

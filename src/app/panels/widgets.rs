@@ -13,9 +13,13 @@ use crate::views::{Facts, Moment};
 
 const SIDE_PANEL_WIDTH: f32 = 272.0;
 
+/// A side panel that does not scroll by itself.
+pub(super) fn fixed_side_panel(panel: egui::Panel) -> egui::Panel {
+    panel.frame(theme::panel_frame()).resizable(false).exact_size(SIDE_PANEL_WIDTH)
+}
+
 pub(super) fn side_panel(ui: &mut Ui, panel: egui::Panel, contents: impl FnOnce(&mut Ui)) {
-    let panel = panel.frame(theme::panel_frame()).resizable(false).exact_size(SIDE_PANEL_WIDTH);
-    panel.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents));
+    fixed_side_panel(panel).show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, contents));
 }
 
 pub(super) fn section(ui: &mut Ui, title: &str) {
