@@ -93,7 +93,7 @@ fn costs_are_those_worked_out_by_hand() {
 
 #[track_caller]
 fn assert_agrees_with_samples(subject: &Subject) {
-    let (run, processors) = (&subject.run, Vec::from_iter(subject.run.processor_ids()));
+    let (run, processors) = (&subject.run, subject.run.processor_ids().collect::<Vec<_>>());
     let tree = CallTree::of(run, run.whole(), &processors).unwrap();
     for interval in (0..run.catalog().intervals.len() as u32).take(12) {
         let sample = Sample::within(run, run.whole(), Some(interval), None).unwrap();
@@ -272,7 +272,7 @@ fn settings_that_fit_nothing_in_the_run_are_harmless() {
         for by in [0, i32::MAX, i32::MIN] {
             (0..scene.exhibits.len()).for_each(|index| _ = scene.advance_exhibit(index, by, &subject));
             assert_draws_in_bounds(
-                &Vec::from_iter(scene.exhibits.iter().map(|each| each.view.clone())),
+                &scene.exhibits.iter().map(|each| each.view.clone()).collect::<Vec<_>>(),
                 &scene,
                 &subject,
             );

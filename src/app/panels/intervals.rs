@@ -12,7 +12,7 @@ use super::settings::Form;
 use super::{theme, widgets};
 use crate::app::Shown;
 use crate::run::{Result, Run};
-use crate::views::{Code, Controls, Inputs, IntervalList, Moment, Order, Row, Subject, palette};
+use crate::views::{Code, Controls, Inputs, IntervalList, Moment, Order, Row, palette};
 
 const ROW_HEIGHT: f32 = 30.0;
 const INDENT: f32 = 10.0;
@@ -56,7 +56,7 @@ impl Intervals {
         let Inputs { moment, finding, ageing, .. } = scene.inputs(subject);
         let question = Question { list: self.list.clone(), moment, selection: scene.selection.clone(), finding };
         if self.asked.as_ref() != Some(&question) {
-            let subject: Arc<Subject> = Arc::clone(subject);
+            let subject = Arc::clone(subject);
             self.asked = Some(question.clone());
             self.task = Some(AsyncComputeTaskPool::get().spawn(async move {
                 let start = Instant::now();

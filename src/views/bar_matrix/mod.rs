@@ -59,11 +59,11 @@ impl BarMatrix {
         Plan::of(run, if self.block.is_some() { self.processors(run).len() } else { run.processors().len() })
     }
 
-    /// Its slice, if `table` has that.
-    fn slice_of(&self, table: &Table) -> Option<Slice> {
+    /// Its slice, if that is among so many `rows` or these `processors`.
+    fn slice_of(&self, rows: usize, processors: &[u32]) -> Option<Slice> {
         self.slice.filter(|slice| match slice {
-            Slice::Row(row) => *row < table.rows.len(),
-            Slice::Column(processor) => table.processors.contains(processor),
+            Slice::Row(row) => *row < rows,
+            Slice::Column(processor) => processors.contains(processor),
         })
     }
 
@@ -80,7 +80,7 @@ impl BarMatrix {
             Some(_) => ("Longest callees", "Time with their callees"),
             None => ("Longest regions", "Time without callees"),
         };
-        let who = match (self.slice_of(table), &self.block) {
+        let who = match (self.slice_of(table.rows.len(), &table.processors), &self.block) {
             (Some(Slice::Column(processor)), _) => format!("on {}", full_name(&inputs.subject.run, processor)),
             (_, Some(block)) if table.processors.len() < inputs.subject.run.processors().len() => {
                 format!("by processor of {}", shortened(&block.to_string(), 40))
@@ -133,7 +133,10 @@ impl ViewKind for BarMatrix {
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let run = &inputs.subject.run;
         let table = Table::of(inputs, self.processors(run), self.by_region)?;
-        let (plan, slice) = (Plan::of(run, table.processors.len()).with_rows(table.rows.len()), self.slice_of(&table));
+        let (plan, slice) = (
+            Plan::of(run, table.processors.len()).with_rows(table.rows.len()),
+            self.slice_of(table.rows.len(), &table.processors),
+        );
         let (highlights, mut drawing) = (Highlights::new(inputs, &inputs.sample()?)?, Drawing::default());
         let bars = bars::choose(&table, &plan, &highlights, slice);
         let tallest = if slice.is_some() { bars::tallest(&bars) } else { table.tallest };
@@ -142,7 +145,9 @@ impl ViewKind for BarMatrix {
         ground.draw_way_up(&mut drawing);
         ground.draw_columns(&mut drawing, &bars.iter().map(|bar| bar.processor).collect::<Vec<_>>());
         ground.draw_scale(&mut drawing, tallest);
-        bars.iter().for_each(|bar| bar.draw(&mut drawing, &plan, tallest, &highlights));
+        for bar in &bars {
+            bar.draw(&mut drawing, &plan, tallest, &highlights);
+        }
         if slice.is_some() || table.rows.len() == 1 {
             drawing.labels.extend(bars::numbers(&bars, &plan, tallest));
         }
@@ -157,13 +162,13 @@ impl ViewKind for BarMatrix {
 
     /// Steps through the rows, with the whole matrix between the last and the first, or through the columns.
     fn advance(&mut self, by: i32, inputs: &Inputs<'_>) -> bool {
-        let Ok(table) = Table::of(inputs, self.processors(&inputs.subject.run), self.by_region) else { return false };
+        let processors = self.processors(&inputs.subject.run);
+        let Ok(rows) = table::rows(inputs, &processors, self.by_region).map(|rows| rows.len()) else { return false };
         let step = |from: usize, count: usize| (from as i64 + i64::from(by)).rem_euclid(count as i64) as usize;
-        let rows = table.rows.len();
-        self.slice = match self.slice_of(&table) {
+        self.slice = match self.slice_of(rows, &processors) {
             Some(Slice::Column(processor)) => {
-                let place = table.processors.partition_point(|&other| other < processor);
-                Some(Slice::Column(table.processors[step(place, table.processors.len())]))
+                let place = processors.partition_point(|&other| other < processor);
+                Some(Slice::Column(processors[step(place, processors.len())]))
             }
             Some(Slice::Row(row)) => Some(step(row, rows + 1)).filter(|&row| row < rows).map(Slice::Row),
             None => Some(step(rows, rows + 1)).filter(|&row| row < rows).map(Slice::Row),

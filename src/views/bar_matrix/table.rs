@@ -34,15 +34,19 @@ fn tallest(times: &[BandTimes]) -> Nanos {
     times.iter().map(BandTimes::total).max().unwrap_or(0)
 }
 
+/// The parts of the chosen interval, or if that is asked for or there is none, its longest regions.
+pub fn rows(inputs: &Inputs<'_>, processors: &[u32], by_region: bool) -> Result<Vec<HotSpot>> {
+    let (tree, interval) = (measure_range(inputs, processors)?, inputs.moment.interval);
+    Ok(match interval.filter(|_| !by_region) {
+        Some(chosen) => HotSpot::parts(&tree, chosen, ROWS),
+        None => HotSpot::regions(&inputs.subject.run, &tree, interval, ROWS),
+    })
+}
+
 impl Table {
-    /// The rows are the parts of the chosen interval, or if that is asked for or there is none, its longest regions.
     pub fn of(inputs: &Inputs<'_>, processors: Vec<u32>, by_region: bool) -> Result<Self> {
-        let Moment { window, range, moving_length, interval } = inputs.moment;
-        let (run, known, tree) = (&inputs.subject.run, &inputs.subject.tables, measure_range(inputs, &processors)?);
-        let rows = match interval.filter(|_| !by_region) {
-            Some(chosen) => HotSpot::parts(&tree, chosen, ROWS),
-            None => HotSpot::regions(run, &tree, interval, ROWS),
-        };
+        let Moment { window, range, moving_length, .. } = inputs.moment;
+        let (run, known, rows) = (&inputs.subject.run, &inputs.subject.tables, rows(inputs, &processors, by_region)?);
         let (question, spread) =
             (|| (processors.clone(), rows.clone()), |window| HotSpot::spread(run, window, &processors, &rows));
         let times = known.times.get((window, question()), || spread(window).map(Arc::from))?;

@@ -8,7 +8,7 @@ use super::pruning::Node;
 
 /// How far the tree reaches from its axis, however it is turned.
 pub const RADIUS: f32 = 68.0;
-pub const HEIGHT: f32 = 50.0;
+pub const HEIGHT: f32 = 62.0;
 /// Cones of different levels cannot meet, so a callee's cone needs less room in its ring than it is wide.
 const OVERHANG: f32 = 0.5;
 

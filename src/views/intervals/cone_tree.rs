@@ -101,7 +101,7 @@ impl ViewKind for ConeTree {
     }
 
     fn look(&self) -> Option<Look> {
-        Some(Look { yaw: 0.0, pitch: 16.0, field: 24.0, part: None })
+        Some(Look { yaw: 0.0, pitch: 11.0, field: 20.0, part: None })
     }
 
     fn bounds(&self, _: &Run) -> Aabb {

@@ -80,7 +80,7 @@ pub struct Code {
 impl Code {
     /// Measures it, unless that was done before.
     pub fn of(inputs: &Inputs<'_>) -> Result<Self> {
-        let (run, selected) = (&inputs.subject.run, Vec::from_iter(inputs.selection.iter().copied()));
+        let (run, selected) = (&inputs.subject.run, inputs.selection.iter().copied().collect::<Vec<_>>());
         let who = match selected[..] {
             [] => counted(run.processors().len() as u64, "processor"),
             [only] => full_name(run, only),

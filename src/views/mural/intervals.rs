@@ -95,7 +95,7 @@ impl Items for Intervals<'_> {
 
     fn caption(&self, inputs: &Inputs<'_>) -> Result<Caption> {
         let shown = format!("{} in program order, without callees", counted(self.count() as u64, "interval"));
-        let scale = format!("full width = {}, and each sixth less is a tenth of the time", summed(self.longest));
+        let scale = format!("full width = {}, on a log scale of six powers of ten", summed(self.longest));
         self.code.caption(inputs, "Mural of intervals", &shown, &[&scale])
     }
 }

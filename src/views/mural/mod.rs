@@ -72,7 +72,9 @@ impl Mural {
 }
 
 fn shifted(mut strips: Vec<Strip>, by: f32) -> Vec<Strip> {
-    strips.iter_mut().for_each(|strip| strip.from += by);
+    for strip in &mut strips {
+        strip.from += by;
+    }
     strips
 }
 

@@ -98,7 +98,7 @@ impl Painter<'_> {
         let has_lanes = self.items.tick(per_row - 1) != grouped(per_row as u64 - 1);
         for column in spaced(columns, TICK * 5.5).filter(|_| !has_lanes) {
             let words = format!("+{}", column.items.start);
-            let at = Vec2::new(column.from + (column.size + ems(&words) * TICK) / 2.0, top.from - TICK * 0.8);
+            let at = Vec2::new(column.from + column.size.midpoint(ems(&words) * TICK), top.from - TICK * 0.8);
             self.board.write_up_to(&words, at, TICK, ink(column));
         }
     }

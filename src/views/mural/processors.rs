@@ -21,8 +21,8 @@ impl<'a> Processors<'a> {
     pub fn of(inputs: &Inputs<'a>) -> Result<Self> {
         let sample = inputs.sample()?;
         let highlights = Highlights::new(inputs, &sample)?;
-        let findings = inputs.subject.diagnosis.findings.iter();
-        let guilty = findings.flat_map(|finding| finding.place.processors.first()).next();
+        let mut findings = inputs.subject.diagnosis.findings.iter();
+        let guilty = findings.find_map(|finding| finding.place.processors.first());
         let focus = inputs.selection.first().or(guilty).copied().unwrap_or(0);
         Ok(Self { sample, highlights, focus })
     }
