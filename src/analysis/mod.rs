@@ -2,12 +2,14 @@
 
 mod actors;
 mod behaviour;
+mod call_tree;
 mod characteristics;
 mod comparison;
 mod diagnosis;
 mod efficiency;
 mod gpus;
 mod hot_spots;
+mod interval_meter;
 mod iterations;
 mod metric;
 mod outliers;
@@ -22,6 +24,7 @@ mod visits;
 
 pub use actors::Actors;
 pub use behaviour::behaviour_groups;
+pub use call_tree::{BandSeconds, CallTree, Cost};
 pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
 pub use comparison::{
     Alignment, BandChange, Changed, Comparison, LEAST_CHANGE, MOST_RUNS, Milestones, Pairs, RankChange, RegionChange,

@@ -113,8 +113,7 @@ pub fn find_interval(run: &Run, path: &str) -> Result<Option<u32>> {
     }
     let fit = |interval: u32| {
         let name = catalog.interval_name(interval).to_lowercase();
-        let callers = std::iter::successors(Some(interval), |&inner| catalog.intervals[inner as usize].parent);
-        let mut names = callers.skip(1).map(|caller| catalog.interval_name(caller).to_lowercase());
+        let mut names = catalog.path_out(interval).skip(1).map(|caller| catalog.interval_name(caller).to_lowercase());
         let (above, last) = path.rsplit_once('/').filter(|_| !name.contains(&path)).unwrap_or(("", &path));
         let is_on_path =
             name.contains(last) && above.rsplit_terminator('/').all(|part| names.any(|name| name.contains(part)));

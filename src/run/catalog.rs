@@ -170,6 +170,11 @@ impl Catalog {
         inside
     }
 
+    /// `interval` and its callers, from the inside out.
+    pub fn path_out(&self, interval: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(interval), |&inner| self.intervals[inner as usize].parent)
+    }
+
     /// The name of the region of an interval.
     pub fn interval_name(&self, interval: u32) -> &str {
         &self.regions[self.intervals[interval as usize].region as usize]

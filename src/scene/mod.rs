@@ -169,6 +169,12 @@ impl Scene {
         }
     }
 
+    fn survey(&self, run: Run, source: &Source, progress: &Progress) -> Result<Subject, Error> {
+        let mut subject = Subject::new(run, progress).map_err(Error::at(source.path()))?;
+        subject.library = Library::new(self.source_folders.clone(), source.path());
+        Ok(subject)
+    }
+
     /// Opens the scene's runs, and fits the scene to them. It returns the first, which holds the others.
     pub fn load(&mut self, progress: &Progress) -> Result<Subject, Error> {
         let (run, name) = (self.source.open(progress)?, self.source.path());
@@ -176,8 +182,7 @@ impl Scene {
             let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
             return Err(Error::at(name)(run::Error::Invalid(outside)));
         }
-        let mut subject = Subject::new(run, progress).map_err(Error::at(name))?;
-        subject.library = Library::new(self.source_folders.clone(), name);
+        let mut subject = self.survey(run, &self.source, progress)?;
         self.load_others(&mut subject, progress)?;
         if self.exhibits.is_empty() {
             self.exhibits = Self::opening_views(&subject).into_iter().map(Exhibit::new).collect();

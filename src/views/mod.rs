@@ -12,7 +12,9 @@ mod drawing;
 mod facts;
 mod forest;
 mod highlights;
+mod intervals;
 mod memo;
+mod mural;
 mod names;
 pub mod palette;
 mod peers;
@@ -32,7 +34,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::ageing::{Ageing, Presence};
 pub use self::axis::Axis;
-pub use self::bar_matrix::BarMatrix;
+pub use self::bar_matrix::{BarMatrix, Slice};
 pub use self::code::{Bookmark, Library, Printout, PrintoutWall, SourceText, region_with_line};
 pub use self::company::{Company, Other};
 pub use self::controls::Controls;
@@ -42,6 +44,8 @@ pub use self::drawing::{
 };
 pub use self::facts::Facts;
 pub use self::forest::{Difference, Forest};
+pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
+pub use self::mural::{Mural, Tiles};
 pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
@@ -268,7 +272,11 @@ views! {
 
     Scattercube,
     Skyscraper,
+    Mural,
 
+    IntervalTree,
+    IntervalList,
+    ConeTree,
     BarMatrix,
 
     #[serde(rename = "source")]

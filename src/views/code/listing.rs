@@ -67,13 +67,9 @@ pub(super) struct Listing {
     bookmark: Bookmark,
 }
 
-fn callers(catalog: &Catalog, interval: u32) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(interval), |&inner| catalog.intervals[inner as usize].parent)
-}
-
 /// The region nearest to `interval`, going out, whose line is known.
 pub fn region_with_line(catalog: &Catalog, interval: u32) -> Option<u32> {
-    let mut regions = callers(catalog, interval).map(|each| catalog.intervals[each as usize].region);
+    let mut regions = catalog.path_out(interval).map(|each| catalog.intervals[each as usize].region);
     regions.find(|region| catalog.sources.get(region).is_some_and(|source| source.line.is_some()))
 }
 
@@ -88,7 +84,7 @@ fn nearest<K: Copy>(catalog: &Catalog, key: impl Fn(u32) -> Option<K>) -> Vec<Op
 
 impl Listing {
     /// `own` is the time of each interval without callees.
-    pub fn open(inputs: &Inputs<'_>, bookmark: &Bookmark, own: &[BandTimes]) -> Result<Self> {
+    pub fn open(inputs: &Inputs<'_>, bookmark: &Bookmark, blamed: Option<u32>, own: &[BandTimes]) -> Result<Self> {
         let (subject, catalog, chosen) = (inputs.subject, inputs.subject.run.catalog(), inputs.moment.interval);
         let mut bookmark = bookmark.clone();
         if bookmark.interval != chosen {
@@ -106,7 +102,7 @@ impl Listing {
         let mut files: Vec<_> = costs.keys().map(|&file| file.clone()).collect();
         files.sort_by_key(|file| std::cmp::Reverse(costs[file]));
 
-        let wanted = chosen.or(subject.blamed_interval(0)?).and_then(|interval| region_with_line(catalog, interval));
+        let wanted = chosen.or(blamed).and_then(|interval| region_with_line(catalog, interval));
         let named = bookmark.file.as_ref().or(wanted.filter(|_| chosen.is_some()).and_then(file_of));
         let find = |file: &String| subject.library.find(file, bookmark.folder.as_deref());
         let mut likely = wanted.and_then(file_of).into_iter().chain(&files).take(MOST_TRIED).peekable();
@@ -155,7 +151,7 @@ impl Listing {
             times[part].own = times[part].own.saturating_add(own[index as usize].total());
             // Time inside a recursive call counts once.
             let is_part = |interval: u32| catalog.intervals[interval as usize].region == self.parts[part].region;
-            if is_part(index) && !callers(catalog, index).skip(1).any(is_part) {
+            if is_part(index) && !catalog.path_out(index).skip(1).any(is_part) {
                 times[part].all += all[index as usize];
             }
         }

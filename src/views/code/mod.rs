@@ -14,7 +14,8 @@ pub use self::listing::{Bookmark, region_with_line};
 pub use self::printout::Printout;
 pub use self::source::SourceText;
 pub use self::wall::PrintoutWall;
-use super::Inputs;
+use super::{Code, Inputs};
+use crate::analysis::CallTree;
 use crate::run::text::counted;
 use crate::run::{BandTimes, Result, Run};
 
@@ -26,26 +27,27 @@ fn misfit(run: &Run) -> Option<&'static str> {
         .then_some("it shows source lines, and this run names none")
 }
 
-/// The mean time of some `processors` in each interval, without callees.
-fn own_times(inputs: &Inputs<'_>, processors: &[u32]) -> Result<Vec<BandTimes>> {
-    let run = &inputs.subject.run;
-    let mut own = vec![BandTimes::default(); run.catalog().intervals.len()];
-    for &processor in processors {
-        for entry in run.profile(processor)? {
-            own[entry.interval as usize][entry.band()] += entry.exclusive / processors.len() as i64;
+/// The mean time in each interval, without callees, of the `count` processors that `tree` sums over.
+fn own_times(run: &Run, tree: &CallTree, count: usize) -> Vec<BandTimes> {
+    let mean = |interval: u32| {
+        let mut times = BandTimes::default();
+        for (band, seconds) in tree.cost(Some(interval)).exclusive.each() {
+            times[band] = (seconds * 1e9 / count as f64).round() as i64;
         }
-    }
-    Ok(own)
+        times
+    };
+    (0..run.catalog().intervals.len() as u32).map(mean).collect()
 }
 
 /// The listing for the selected processors or else all, and those in words.
 fn open(inputs: &Inputs<'_>, bookmark: &Bookmark) -> Result<(Listing, String)> {
-    let (processors, whose): (Vec<_>, _) = match inputs.selection.len() {
-        0 => (inputs.subject.run.processor_ids().collect(), "processor"),
-        _ => (inputs.selection.iter().copied().collect(), "selected processor"),
+    let (run, code) = (&inputs.subject.run, Code::of(inputs)?);
+    let (count, whose) = match inputs.selection.len() {
+        0 => (run.processors().len(), "processor"),
+        count => (count, "selected processor"),
     };
-    let whose = format!("Mean of {}", counted(processors.len() as u64, whose));
-    Ok((Listing::open(inputs, bookmark, &own_times(inputs, &processors)?)?, whose))
+    let listing = Listing::open(inputs, bookmark, code.blamed, &own_times(run, &code.now, count))?;
+    Ok((listing, format!("Mean of {}", counted(count as u64, whose))))
 }
 
 /// Moves `bookmark` on `by` some lines, on pages of `rows`.

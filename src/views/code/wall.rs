@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::listing::{Bookmark, Listing, PartTime};
 use super::paper::{Area, heat};
-use crate::analysis::Metric;
+use crate::analysis::{CallTree, Metric};
 use crate::run::text::{elided, grouped};
 use crate::run::time::rounded;
 use crate::run::{Result, Run};
@@ -119,9 +119,12 @@ impl ViewKind for PrintoutWall {
         let in_focus = Inputs { moment: Moment { interval, ..inputs.moment }, ..*inputs };
         let highlights = Highlights::new(&in_focus, &in_focus.sample()?)?;
         let processors = shown(inputs, &highlights);
-        let times = processors
-            .iter()
-            .map(|&processor| Ok(listing.part_times(run.catalog(), &super::own_times(inputs, &[processor])?)));
+        let times = processors.iter().map(|&processor| {
+            Ok(listing.part_times(
+                run.catalog(),
+                &super::own_times(run, &CallTree::of(run, inputs.moment.window, &[processor])?, 1),
+            ))
+        });
         let times: Vec<Vec<PartTime>> = times.collect::<Result<_>>()?;
         let most_own = times.iter().flatten().map(|time| time.own).max().unwrap_or(0);
         let whose = format!("{} of {} processors", processors.len(), grouped(run.processors().len() as u64));
