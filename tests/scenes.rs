@@ -60,7 +60,7 @@ fn the_demo_lights_only_its_slow_block_at_any_time() {
         let outliers =
             Standing::of(&Sample::take(run, clock.moment(run).window).unwrap(), &subject.baseline(None).unwrap())
                 .outliers;
-        assert!(outliers.iter().all(|&rank| block.contains(rank, run.grid())), "frame {frame}");
+        assert!(outliers.iter().all(|&rank| block.on(run.grid()).unwrap().contains(rank, run.grid())), "frame {frame}");
         frames_lit += u32::from(outliers.len() == 18);
     }
     assert!(frames_lit > 350, "{frames_lit}");

@@ -46,19 +46,15 @@ pub enum Metric {
     Measure(String),
     /// The number of the processor's rank.
     Rank,
-    /// Its coordinate along the axis of the grid with this index.
-    Place(usize),
+    /// Its coordinate along the axis of the grid with this name.
+    Place(String),
 }
 
 impl Metric {
     fn built_in() -> impl Iterator<Item = Self> {
         let both = [Direction::Sent, Direction::Received];
         let bands = [Self::Work].into_iter().chain(Band::ALL.map(Self::Band));
-        bands
-            .chain(both.map(Self::Messages))
-            .chain(both.map(Self::Bytes))
-            .chain([Self::Rank])
-            .chain((0..GridShape::AXIS_NAMES.len()).map(Self::Place))
+        bands.chain(both.map(Self::Messages)).chain(both.map(Self::Bytes)).chain([Self::Rank])
     }
 
     /// The metrics that `run` has data for.
@@ -69,10 +65,7 @@ impl Metric {
             Self::Band(band) => !run.is_counters_only() && run.processors().iter().any(|p| p.totals[*band] > 0),
             Self::Messages(_) => catalog.messages.count > 0,
             Self::Bytes(_) => catalog.has_message_sizes,
-            Self::Place(axis) => {
-                let sizes = run.grid().sizes();
-                catalog.grid.is_meaningful() && sizes.len() > 1 && sizes.get(*axis).is_some_and(|&size| size > 1)
-            }
+            Self::Place(_) => catalog.grid.is_meaningful() && run.grid().sizes().len() > 1,
             Self::Counter(_) | Self::Measure(_) | Self::Rank => true,
         };
         let mut on_processors = vec![false; catalog.counters.len()];
@@ -86,7 +79,9 @@ impl Metric {
             .iter()
             .filter(|measure| measure.adds_up())
             .map(|measure| Self::Measure(measure.name.clone()));
-        Self::built_in().filter(has_data).chain(counters).chain(measures).collect()
+        let axes = (0..run.grid().sizes().len()).filter(|&axis| run.grid().span(axis).len() > 1);
+        let places = axes.map(|axis| Self::Place(run.grid().axis_name(axis)));
+        Self::built_in().chain(places).filter(has_data).chain(counters).chain(measures).collect()
     }
 
     /// What its numbers count.
@@ -118,7 +113,7 @@ impl fmt::Display for Metric {
             Self::Counter(name) => write!(f, "counter:{name}"),
             Self::Measure(name) => write!(f, "measure:{name}"),
             Self::Rank => f.write_str("rank"),
-            Self::Place(axis) => write!(f, "grid-{}", GridShape::AXIS_NAMES[*axis]),
+            Self::Place(axis) => write!(f, "grid-{axis}"),
         }
     }
 }
@@ -130,10 +125,19 @@ impl FromStr for Metric {
         let counter = text.strip_prefix("counter:").map(|name| Self::Counter(name.to_owned()));
         let measure = text.strip_prefix("measure:").map(|name| Self::Measure(name.to_owned()));
         let wanted = text.trim().to_lowercase().replace([' ', '_'], "-");
-        counter.or(measure).or_else(|| Self::built_in().find(|metric| metric.to_string() == wanted)).ok_or_else(|| {
-            let known: Vec<_> = Self::built_in().map(|metric| metric.to_string()).collect();
-            format!("{text:?} is not a metric: choose {}, counter:NAME or measure:NAME", known.join(", "))
-        })
+        let axis = text.trim().split_once([' ', '_', '-']).filter(|(word, _)| word.eq_ignore_ascii_case("grid"));
+        let place = axis.and_then(|(_, name)| GridShape::parse_axis_name(name)).map(Self::Place);
+        counter
+            .or(measure)
+            .or(place)
+            .or_else(|| Self::built_in().find(|metric| metric.to_string() == wanted))
+            .ok_or_else(|| {
+                let known: Vec<_> = Self::built_in().map(|metric| metric.to_string()).collect();
+                format!(
+                    "{text:?} is not a metric: choose {}, grid-AXIS, counter:NAME or measure:NAME",
+                    known.join(", ")
+                )
+            })
     }
 }
 

@@ -93,10 +93,11 @@ impl<'a> Sample<'a> {
             Metric::Counter(name) => self.counter_means(name),
             Metric::Measure(name) => self.measure_sums(name),
             Metric::Rank => self.each(|p| Ok(record(p).rank.into())),
-            Metric::Place(axis) if *axis < run.grid().sizes().len() => {
-                self.each(|p| Ok(run.grid().coordinate(record(p).cell, *axis).into()))
+            Metric::Place(name) => {
+                let lacking = || Error::Invalid(format!("the grid {} has no {metric}", run.grid()));
+                let axis = run.grid().axis_called(name).ok_or_else(lacking)?;
+                self.each(|p| Ok(run.grid().coordinate(record(p).cell, axis).into()))
             }
-            Metric::Place(_) => Err(Error::Invalid(format!("the grid {} has no {metric}", run.grid()))),
         }
     }
 

@@ -38,6 +38,9 @@ pub struct Summary {
     pub spans: u64,
     /// The sizes of the grid's axes.
     pub grid: Vec<u32>,
+    /// Their names, if they have any of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid_axes: Option<Vec<String>>,
     /// How the grid became known.
     pub grid_source: GridSource,
     /// Point-to-point messages.
@@ -91,6 +94,7 @@ impl Summary {
             job_ranks: catalog.job_ranks,
             spans: if catalog.has_timeline { regions.iter().map(|region| region.calls).sum() } else { 0 },
             grid: run.grid().sizes().to_vec(),
+            grid_axes: run.grid().is_named().then(|| run.grid().axis_names()),
             grid_source: catalog.grid.source,
             messages: Messages {
                 count: sent.count,

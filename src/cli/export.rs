@@ -80,10 +80,10 @@ impl Export {
         Ok((format, plain.is_some()))
     }
 
-    /// The trace, the rules and, as they may be links to files elsewhere, the entries of the trace's folder.
+    /// The trace, the files of its options and, as they may be links to files elsewhere, the entries of the trace's folder.
     fn inputs(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(&self.trace).into_iter().flatten().flatten().map(|entry| entry.path());
-        entries.chain([self.trace.clone()]).chain(self.reading.bands.clone()).collect()
+        entries.chain([self.trace.clone()]).chain(self.reading.files()).collect()
     }
 
     /// If the trace is a folder, any file in it may be part of the run, and a further timeline would become one.

@@ -119,7 +119,7 @@ impl Predict {
             Prediction::of(&run, &actors, &changes).map_err(prepare::Error::at(&self.trace))?;
         if let Some(output) = &self.output {
             let replay = replay.as_ref().context("the run is a profile, which has no timeline to predict and save")?;
-            let inputs: Vec<_> = [self.trace.clone()].into_iter().chain(self.reading.bands.clone()).collect();
+            let inputs: Vec<_> = [self.trace.clone()].into_iter().chain(self.reading.files()).collect();
             terminal::with_progress(|progress| {
                 let builder = replay.to_builder(&run, &actors, progress).map_err(prepare::Error::at(&self.trace))?;
                 prepare::save(builder, output, &inputs, progress)

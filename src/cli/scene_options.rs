@@ -13,7 +13,7 @@ use crate::analysis::{Metric, find_interval};
 use crate::prepare::Options;
 use crate::run::text::counted;
 use crate::run::time::rounded;
-use crate::run::{Block, TimeSpec};
+use crate::run::{NamedBlock, TimeSpec};
 use crate::scene::{Exhibit, Scene, Shows};
 use crate::views::{Skyscraper, Step, Subject, View};
 
@@ -34,7 +34,7 @@ pub(super) struct SceneOptions {
     range: RangeOptions,
     /// Selects processors: `rank:17`, `plane:z=3` or `block:x=2-3,y=4-6`.
     #[arg(long, value_name = "WHO")]
-    select: Option<Block>,
+    select: Option<NamedBlock>,
     /// Limits time to the interval of this name, or of a path to it such as `main/solve`. A part of a name will do.
     #[arg(long, value_name = "NAME")]
     interval: Option<String>,
@@ -120,8 +120,7 @@ impl SceneOptions {
             clock.seek(range.to, run);
         }
         if let Some(block) = &self.select {
-            block.check_inside(run.grid()).map_err(WrongUsage)?;
-            scene.select(block, run);
+            scene.select(&block.on(run.grid()).map_err(WrongUsage)?, run);
         }
         if let Some(number) = self.room {
             scene.leave_room();

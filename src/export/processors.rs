@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::sheet::{band_headers, measure_header, shown_measures};
 use super::{Sheet, Slice};
 use crate::analysis::Metric;
-use crate::run::{Direction, GridShape, Progress, Result};
+use crate::run::{Direction, Progress, Result};
 
 pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progress) -> Result<()> {
     let (run, catalog) = (slice.run, slice.run.catalog());
@@ -14,7 +14,7 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
     let counters: BTreeSet<_> = of_processors.map(|series| series.counter).collect();
 
     sheet.texts(["rank", "processor", "kind", "host"]);
-    sheet.texts(GridShape::AXIS_NAMES.map(String::from).iter().take(run.grid().sizes().len()));
+    sheet.texts(run.grid().axis_names());
     sheet.texts(band_headers());
     sheet.texts(["messages_sent", "messages_received", "bytes_sent", "bytes_received"]);
     sheet.texts(counters.iter().map(|&index| Metric::Counter(catalog.counters[index as usize].clone()).to_string()));

@@ -2,29 +2,24 @@
 
 use std::str::FromStr;
 
-use crate::run::{Block, Processor, Progress, Result, Run, TimeRange};
+use crate::run::{Block, NamedBlock, Processor, Progress, Result, Run, TimeRange};
 
 /// Ranks by the program's numbers (`0-15,32`), or a block of the grid (`x=2-3,z=1`).
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct RankSet(Block);
+pub struct RankSet(NamedBlock);
 
 impl RankSet {
     /// What stands between the commas of a list, or the whole of a block.
-    fn parts(&self) -> Vec<Self> {
-        match &self.0 {
-            Block::Ranks(ranges) => ranges.iter().map(|range| Self(Block::Ranks(vec![range.clone()]))).collect(),
-            Block::Box(_) => vec![self.clone()],
-        }
+    fn parts(&self, run: &Run) -> Result<Vec<Block>, String> {
+        Ok(match &self.0 {
+            Block::Ranks(ranges) => ranges.iter().map(|range| Block::Ranks(vec![range.clone()])).collect(),
+            Block::Box(_) => vec![self.0.on(run.grid())?],
+        })
     }
+}
 
-    fn is_empty_in(&self, run: &Run) -> bool {
-        !run.processors().iter().any(|processor| self.contains(processor, run))
-    }
-
-    fn contains(&self, processor: &Processor, run: &Run) -> bool {
-        let number = if matches!(self.0, Block::Ranks(_)) { processor.rank } else { processor.cell };
-        self.0.contains(number, run.grid())
-    }
+fn holds(part: &Block, processor: &Processor, run: &Run) -> bool {
+    part.contains(if matches!(part, Block::Ranks(_)) { processor.rank } else { processor.cell }, run.grid())
 }
 
 impl FromStr for RankSet {
@@ -46,14 +41,11 @@ pub struct Slice<'a> {
 impl<'a> Slice<'a> {
     /// All processors of `ranks`, or else of the run. It fails if a listed rank or range has none.
     pub fn new(run: &'a Run, range: TimeRange, ranks: Option<&RankSet>) -> Result<Self, String> {
-        if let Some(RankSet(block @ Block::Box(_))) = ranks {
-            block.check_inside(run.grid())?;
-        }
-        let is_chosen = |processor| ranks.is_none_or(|ranks| ranks.contains(processor, run));
+        let parts = ranks.map(|ranks| ranks.parts(run)).transpose()?;
+        let is_chosen = |each| parts.as_ref().is_none_or(|parts| parts.iter().any(|part| holds(part, each, run)));
         let is_chosen: Vec<_> = run.processors().iter().map(is_chosen).collect();
-        if let Some(RankSet(block)) =
-            ranks.and_then(|ranks| ranks.parts().into_iter().find(|part| part.is_empty_in(run)))
-        {
+        let is_empty = |part: &&Block| !run.processors().iter().any(|processor| holds(part, processor, run));
+        if let Some(block) = parts.iter().flatten().find(is_empty).map(|part| part.named(run.grid())) {
             let numbers = || run.processors().iter().map(|processor| processor.rank);
             let (lowest, highest) = (numbers().min().unwrap_or(0), numbers().max().unwrap_or(0));
             return Err(format!(

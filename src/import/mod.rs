@@ -25,6 +25,7 @@ mod unreadable;
 
 use std::path::Path;
 
+pub use self::csv::read_coordinates;
 use self::trace::Trace;
 use crate::run::builder::Builder;
 use crate::run::time::TimeUnit;

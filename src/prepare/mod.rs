@@ -8,10 +8,12 @@ use crate::import::{self, simulate::Simulation};
 use crate::run::builder::Builder;
 use crate::run::text::printable;
 use crate::run::time::TimeUnit;
-use crate::run::{self, BandRules, GridShape, Progress, Run, store};
+use crate::run::{self, BandRules, Progress, Run, UserGrid, store};
 
+mod grid_option;
 mod output;
 
+pub use grid_option::GridOption;
 pub use output::{discard_unfinished_outputs, write_atomically};
 
 /// What the user knows about a trace that the trace does not say.
@@ -19,10 +21,11 @@ pub use output::{discard_unfinished_outputs, write_atomically};
 #[serde(default, deny_unknown_fields)]
 #[command(next_help_heading = "Reading the trace")]
 pub struct Options {
-    /// The processor grid, such as 8x8x8. By default it follows from who talks to whom.
+    /// The processor grid, such as 8x8x8 or dp=8,pp=4,tp=8, or a CSV file with the coordinates of each rank. By default
+    /// it follows from who talks to whom.
     #[arg(long)]
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub grid: Option<GridShape>,
+    pub grid: Option<GridOption>,
     /// The unit of the trace's times. By default it follows from the producer.
     #[arg(long, value_name = "UNIT")]
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -31,6 +34,26 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bands: Option<PathBuf>,
+}
+
+impl Options {
+    /// The paths of the files that they name.
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let table = match &mut self.grid {
+            Some(GridOption::Table(path)) => Some(path),
+            _ => None,
+        };
+        table.into_iter().chain(&mut self.bands)
+    }
+
+    /// Those files, which no output may replace.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.clone().paths().map(std::mem::take).collect()
+    }
+
+    fn user_grid(&self) -> Result<Option<UserGrid>, Error> {
+        self.grid.as_ref().map(GridOption::read).transpose()
+    }
 }
 
 /// A failure, and the file that it concerns.
@@ -60,12 +83,13 @@ pub fn is_prepared(path: &Path) -> bool {
 
 /// Opens a trace or a prepared run. A trace is prepared on the fly, into a temporary file.
 pub fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Run, Error> {
+    let grid = options.user_grid()?;
     if is_prepared(path) {
-        return open_prepared(path, options).map_err(Error::at(path));
+        return open_prepared(path, options, grid).map_err(Error::at(path));
     }
     on_own_threads(path, || {
         let builder = read(path, options, progress)?;
-        builder.into_run(options.grid.clone(), progress).map_err(|cause| blame(cause, path, &std::env::temp_dir()))
+        builder.into_run(grid, progress).map_err(|cause| blame(cause, path, &std::env::temp_dir()))
     })
 }
 
@@ -74,10 +98,11 @@ pub fn prepare(path: &Path, output: &Path, options: &Options, progress: &Progres
     if is_prepared(path) {
         return Err(Error::at(path)(run::Error::Invalid("it is already prepared".to_owned())));
     }
-    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(options.bands.clone()).collect();
+    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(options.files()).collect();
+    let grid = options.user_grid()?;
     keep(output, &inputs, |file| {
         let builder = read(path, options, progress)?;
-        builder.finish(file, options.grid.clone(), progress).map_err(|cause| blame(cause, path, output))
+        builder.finish(file, grid, progress).map_err(|cause| blame(cause, path, output))
     })
 }
 
@@ -130,14 +155,14 @@ fn read(path: &Path, options: &Options, progress: &Progress) -> Result<Builder, 
     import::read(path, rules.unwrap_or_default(), options.time_unit, progress).map_err(Error::at(path))
 }
 
-fn open_prepared(path: &Path, options: &Options) -> run::Result<Run> {
+fn open_prepared(path: &Path, options: &Options, grid: Option<UserGrid>) -> run::Result<Run> {
     if options.time_unit.is_some() || options.bands.is_some() {
         let fixed = "its time unit and bands were fixed when it was prepared; give them to `prepare`";
         return Err(run::Error::Invalid(fixed.to_owned()));
     }
     let mut run = Run::open(&File::open(path)?)?;
-    if let Some(grid) = &options.grid {
-        run.set_grid(grid.clone())?;
+    if let Some(grid) = grid {
+        run.set_grid(grid)?;
     }
     Ok(run)
 }

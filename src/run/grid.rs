@@ -1,19 +1,28 @@
 //! The processor grid: where each rank sits in the computation.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::text::serde_as_text;
+use super::placement::Placement;
+use super::text::{serde_as_text, shortened};
 use super::{Error, limits};
 
-/// The sizes of a grid's axes. Cells are numbered row-major, as by `MPI_Cart_create`.
+const LONGEST_NAME: usize = 24;
+
+/// A grid's axes, and where its cells lie. The ranks of a run, in order, have the first cells, and any others are
+/// empty. Cells lie row-major, as by `MPI_Cart_create`, unless they have been placed one by one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct GridShape(Vec<u32>);
+pub struct GridShape {
+    sizes: Vec<u32>,
+    /// In lower case. There are none if the axes have their usual names.
+    names: Vec<String>,
+    pub(super) placement: Option<Arc<Placement>>,
+}
 
 impl GridShape {
-    /// The names of the axes, in order.
+    /// The names of axes that have been given none. Scenes call all axes so, by their place.
     pub const AXIS_NAMES: [char; limits::GRID_AXES] = ['x', 'y', 'z', 'w', 'v', 'u'];
 
     /// A grid with these sizes, if they are within the [limits].
@@ -24,63 +33,122 @@ impl GridShape {
         } else if cells == 0 || cells > limits::PROCESSORS {
             Err(format!("a grid has 1 to {} cells", limits::PROCESSORS))
         } else {
-            Ok(Self(sizes))
+            Ok(Self { sizes, names: Vec::new(), placement: None })
         }
+    }
+
+    /// A grid whose axes have these names and sizes.
+    pub fn named<'a>(axes: impl IntoIterator<Item = (&'a str, u32)>) -> Result<Self, String> {
+        let (mut names, mut sizes) = (Vec::new(), Vec::new());
+        for (name, size) in axes {
+            let name = Self::parse_axis_name(name).ok_or_else(|| {
+                let name = shortened(name, 40);
+                format!("{name:?} cannot name an axis: use up to {LONGEST_NAME} letters, digits and underscores")
+            })?;
+            if names.contains(&name) {
+                return Err(format!("two axes are called {name}"));
+            }
+            names.push(name);
+            sizes.push(size);
+        }
+        let plain = Self::new(sizes)?;
+        Ok(if plain.axis_names() == names { plain } else { Self { names, ..plain } })
+    }
+
+    /// `text` as the name of an axis, if it can be one.
+    pub fn parse_axis_name(text: &str) -> Option<String> {
+        let name = text.trim().to_lowercase();
+        let is_word = name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        (is_word && name.chars().count() <= LONGEST_NAME).then_some(name)
     }
 
     /// The size of each axis.
     pub fn sizes(&self) -> &[u32] {
-        &self.0
+        &self.sizes
+    }
+
+    /// The coordinates along `axis` from the first to the last that a rank has.
+    pub fn span(&self, axis: usize) -> Range<u32> {
+        self.placement.as_ref().map_or(0..self.sizes[axis], |placement| placement.spans[axis].clone())
+    }
+
+    /// Whether its axes have names of their own.
+    pub fn is_named(&self) -> bool {
+        !self.names.is_empty()
     }
 
     /// What `axis` is called.
     pub fn axis_name(&self, axis: usize) -> String {
-        Self::AXIS_NAMES[axis].to_string()
+        self.names.get(axis).cloned().unwrap_or_else(|| Self::AXIS_NAMES[axis].to_string())
+    }
+
+    /// What each axis is called.
+    pub fn axis_names(&self) -> Vec<String> {
+        (0..self.sizes.len()).map(|axis| self.axis_name(axis)).collect()
+    }
+
+    /// The axis that has this name.
+    pub fn axis_called(&self, name: &str) -> Option<usize> {
+        (0..self.sizes.len()).find(|&axis| self.axis_name(axis) == name)
     }
 
     /// The number of cells.
     pub fn cells(&self) -> u32 {
-        self.0.iter().product()
+        self.sizes.iter().product()
     }
 
-    /// How far apart the numbers of two cells are that are neighbours along `axis`.
-    pub fn stride(&self, axis: usize) -> u32 {
-        self.0[axis + 1..].iter().product()
+    /// The number of cells that are not known to be empty.
+    pub fn filled_cells(&self) -> u32 {
+        self.placement.as_ref().map_or(self.cells(), |placement| placement.filled)
+    }
+
+    /// How far apart in row-major order two neighbours along `axis` are.
+    fn stride(&self, axis: usize) -> u32 {
+        self.sizes[axis + 1..].iter().product()
+    }
+
+    fn position_of(&self, cell: u32) -> u32 {
+        self.placement.as_ref().map_or(cell, |placement| placement.positions[cell as usize])
+    }
+
+    fn cell_in(&self, position: u32) -> u32 {
+        self.placement.as_ref().map_or(position, |placement| placement.cells[position as usize])
     }
 
     /// Where `cell` lies along `axis`.
     pub fn coordinate(&self, cell: u32, axis: usize) -> u32 {
-        cell / self.stride(axis) % self.0[axis]
+        self.position_of(cell) / self.stride(axis) % self.sizes[axis]
     }
 
     /// Where `cell` lies along each axis.
     pub fn coordinates(&self, cell: u32) -> impl Iterator<Item = u32> {
-        (0..self.0.len()).map(move |axis| self.coordinate(cell, axis))
+        (0..self.sizes.len()).map(move |axis| self.coordinate(cell, axis))
     }
 
-    /// The cell with these coordinates, if there is one.
+    /// The cell with these coordinates, if there is one. It may be empty.
     pub fn cell_at(&self, coordinates: &[u32]) -> Option<u32> {
-        let mut axes = self.0.iter().zip(coordinates);
-        let cell = axes.try_fold(0, |cell, (&size, &at)| (at < size).then(|| cell * size + at));
-        cell.filter(|_| coordinates.len() == self.0.len())
+        let mut axes = self.sizes.iter().zip(coordinates);
+        let position = axes.try_fold(0, |position, (&size, &at)| (at < size).then(|| position * size + at));
+        position.filter(|_| coordinates.len() == self.sizes.len()).map(|position| self.cell_in(position))
     }
 
-    /// The cell before or after `cell` along `axis`, unless the grid ends there.
+    /// The cell before or after `cell` along `axis`, unless the grid ends there. It may be empty.
     pub fn neighbour(&self, cell: u32, axis: usize, step: i32) -> Option<u32> {
         let moved = self.coordinate(cell, axis).checked_add_signed(step)?;
-        (moved < self.0[axis]).then(|| cell.wrapping_add_signed(step * self.stride(axis) as i32))
+        let position = || self.position_of(cell).wrapping_add_signed(step * self.stride(axis) as i32);
+        (moved < self.sizes[axis]).then(|| self.cell_in(position()))
     }
 
     /// `cell` in words: `x=2 y=4 z=1`.
     pub fn place_name(&self, cell: u32) -> String {
-        let named = Self::AXIS_NAMES.iter().zip(self.coordinates(cell));
+        let named = self.axis_names().into_iter().zip(self.coordinates(cell));
         named.map(|(axis, at)| format!("{axis}={at}")).collect::<Vec<_>>().join(" ")
     }
 
-    /// Checks that `ranks` fill this grid, but for part of its last row.
+    /// Checks that `ranks` fill this grid, but for part of its last row or the cells that are known to be empty.
     pub(super) fn check_holds(&self, ranks: u32) -> Result<(), Error> {
-        let cells = self.cells();
-        let row = self.0[1..].last().copied().unwrap_or(1);
+        let cells = self.filled_cells();
+        let row = self.sizes[1..].last().copied().filter(|_| self.placement.is_none()).unwrap_or(1);
         if ranks <= cells && cells - ranks < row {
             return Ok(());
         }
@@ -92,66 +160,30 @@ impl FromStr for GridShape {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let sizes = text.split(['x', 'X', '×', '*', ',']).map(|size| size.trim().parse());
-        let sizes = sizes.collect::<Result<_, _>>();
-        Self::new(sizes.map_err(|_| format!("{text:?} is not a grid: write its sizes as in 8x8x4"))?)
+        let no_grid = || format!("{text:?} is not a grid: write its sizes as in 8x8x4 or dp=8,pp=4,tp=8");
+        if !text.contains('=') {
+            let sizes = text.split(['x', 'X', '×', '*', ',']).map(|size| size.trim().parse().ok());
+            return Self::new(sizes.collect::<Option<_>>().ok_or_else(no_grid)?);
+        }
+        let axes = text.split([',', ';', '×', '*']).map(|axis| {
+            let (name, size) = axis.split_once('=')?;
+            Some((name, size.trim().parse().ok()?))
+        });
+        Self::named(axes.collect::<Option<Vec<_>>>().ok_or_else(no_grid)?)
     }
 }
 
 impl fmt::Display for GridShape {
-    /// Writes `8x8x4`, or `8×8×4` with `{:#}`.
+    /// Writes `8x8x4` or `dp=8,tp=4`, and with `{:#}` `8×8×4` or `dp=8 × tp=4`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sizes: Vec<_> = self.0.iter().map(u32::to_string).collect();
-        f.write_str(&sizes.join(if f.alternate() { "×" } else { "x" }))
+        let name = |axis: usize| self.names.get(axis).map(|name| format!("{name}=")).unwrap_or_default();
+        let axes: Vec<_> = self.sizes.iter().enumerate().map(|(axis, size)| format!("{}{size}", name(axis))).collect();
+        let signs = if self.is_named() { [",", " × "] } else { ["x", "×"] };
+        f.write_str(&axes.join(signs[usize::from(f.alternate())]))
     }
 }
 
 serde_as_text!(GridShape);
-
-/// How a grid became known, from the most certain source to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GridSource {
-    /// The user gave it.
-    User,
-    /// The trace records it.
-    Topology,
-    /// It follows from who talks to whom.
-    Messages,
-    /// Hosts by ranks on a host.
-    Hosts,
-    /// Nothing is known, so the ranks are laid out in rows.
-    NearSquare,
-}
-
-impl GridSource {
-    /// The source in words, to follow the grid's shape.
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::User => "as given",
-            Self::Topology => "as the run records it",
-            Self::Messages => "from who talks to whom",
-            Self::Hosts => "hosts by ranks on a host",
-            Self::NearSquare => "in rank order; the trace shows no grid",
-        }
-    }
-}
-
-/// A run's grid.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Grid {
-    /// Its axes.
-    pub shape: GridShape,
-    /// How it became known.
-    pub source: GridSource,
-}
-
-impl Grid {
-    /// Whether a place on it says anything about the computation or the machine.
-    pub fn is_meaningful(&self) -> bool {
-        self.source != GridSource::NearSquare
-    }
-}
 
 #[cfg(test)]
 mod tests {
@@ -166,11 +198,20 @@ mod tests {
     }
 
     #[test]
+    fn axes_keep_their_names() {
+        let shape: GridShape = "DP = 8, pp=4,ось=8".parse().unwrap();
+        assert_eq!(shape.place_name(53), "dp=1 pp=2 ось=5");
+        assert_eq!([format!("{shape}"), format!("{shape:#}")], ["dp=8,pp=4,ось=8", "dp=8 × pp=4 × ось=8"]);
+        assert_eq!(format!("{shape:#}").parse(), Ok(shape));
+        assert_eq!("x=2,y=3".parse::<GridShape>(), "2x3".parse());
+    }
+
+    #[test]
     fn a_grid_must_fit_its_run() {
         let shape: GridShape = "3x4".parse().unwrap();
         let holds = |ranks| shape.check_holds(ranks).is_ok();
         assert_eq!([8, 9, 12, 13].map(holds), [false, true, true, false]);
-        for text in ["", "4x0", "4x", "two", "65536x65536", "1x1x1x1x1x1x1"] {
+        for text in ["", "4x0", "4x", "two", "65536x65536", "1x1x1x1x1x1x1", "a=2,a=2", "a=2,4", "=2", "a b=2", "a=0"] {
             assert!(text.parse::<GridShape>().is_err(), "{text}");
         }
     }

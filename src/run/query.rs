@@ -2,14 +2,14 @@
 
 use std::fs::File;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::records::{Checkpoint, CounterStep, MessageEnd};
 use super::store::{self, Bounds, Record, StoreFile, Table};
 use super::text::{counted, grouped};
 use super::{
-    Band, BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, MeasureEntry, Nanos, Operation,
-    Processor, ProfileEntry, Result, Span, TimeRange, Traffic, Wait,
+    Band, BandTimes, Catalog, Collective, Error, Event, Grid, GridShape, GridSource, Machine, MeasureEntry, Nanos,
+    Operation, Processor, ProfileEntry, Result, Span, TimeRange, Traffic, UserGrid, Wait,
 };
 
 /// Which end of its messages a processor is.
@@ -40,6 +40,7 @@ pub struct Message {
 /// its end, and the end too if the run ends there, so ranges side by side count everything once.
 pub struct Run {
     catalog: Catalog,
+    machine: OnceLock<Option<Machine>>,
     file: Arc<StoreFile>,
     processors: Range<usize>,
     names: Range<usize>,
@@ -75,6 +76,7 @@ impl Run {
         };
         Ok(Self {
             catalog: read,
+            machine: OnceLock::new(),
             processors,
             names: file.section(store::NAMES)?,
             operations: if file.has(store::OPERATIONS) { file.section(store::OPERATIONS)? } else { 0..0 },
@@ -92,9 +94,8 @@ impl Run {
     }
 
     /// Puts the ranks on the user's grid.
-    pub fn set_grid(&mut self, shape: GridShape) -> Result<()> {
-        shape.check_holds(self.ranks())?;
-        self.catalog.grid = Grid { shape, source: GridSource::User };
+    pub fn set_grid(&mut self, grid: UserGrid) -> Result<()> {
+        self.catalog.grid = Grid { shape: grid.holding(self.processors())?, source: GridSource::User };
         Ok(())
     }
 
@@ -106,6 +107,11 @@ impl Run {
     /// The shape of its grid.
     pub fn grid(&self) -> &GridShape {
         &self.catalog.grid.shape
+    }
+
+    /// Where its ranks ran, if the trace says.
+    pub fn machine(&self) -> Option<&Machine> {
+        self.machine.get_or_init(|| Machine::of(self.processors())).as_ref()
     }
 
     /// All of its time.

@@ -56,7 +56,7 @@ impl Scene {
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {
         match &mut self.source {
-            Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
+            Source::Trace { path, options } => std::iter::once(path).chain(options.paths()).collect(),
             Source::Simulation(_) => Vec::new(),
         }
     }

@@ -21,7 +21,7 @@ pub use self::clock::{Clock, Shows};
 pub use self::exhibit::{Exhibit, Placed};
 pub use self::listening::SECONDS_PER_LAYER;
 use crate::import::simulate::Simulation;
-use crate::prepare::{self, Error, Options};
+use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress};
 use crate::sound;
 use crate::views::{Ageing, Inputs, Moment, Subject, View};
@@ -124,7 +124,14 @@ impl Scene {
                 saved.time_unit = options.time_unit.or(saved.time_unit);
                 saved.bands = options.bands.or(saved.bands.take());
             }
-            Source::Simulation(simulation) => simulation.grid = options.grid.unwrap_or(simulation.grid.clone()),
+            Source::Simulation(simulation) => match options.grid {
+                Some(GridOption::Shape(shape)) => simulation.grid = shape,
+                Some(GridOption::Table(_)) => {
+                    let misplaced = "it holds a simulation, whose --grid is a shape and not a file";
+                    return Err(Error::at(path)(run::Error::Invalid(misplaced.to_owned())));
+                }
+                None => {}
+            },
         }
         Ok(scene)
     }

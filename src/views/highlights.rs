@@ -137,7 +137,9 @@ impl<'a> Highlights<'a> {
         };
         let cells: BTreeSet<_> = outliers.iter().map(|&p| self.run.processors()[p as usize].cell).collect();
         let block = Block::exactly(&Vec::from_iter(cells), self.run.grid());
-        let place = block.filter(|_| self.run.catalog().grid.is_meaningful()).map(|block| format!(", at {block}"));
+        let place = block
+            .filter(|_| self.run.catalog().grid.is_meaningful())
+            .map(|block| format!(", at {}", block.named(self.run.grid())));
         (format!("{who} {how_long}{}.", place.unwrap_or_default()), palette::OUTLIER_TEXT)
     }
 

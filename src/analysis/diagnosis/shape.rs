@@ -117,8 +117,9 @@ fn on_grid(run: &Run, cells: &[u32]) -> Option<(Shape, String)> {
     let block =
         Block::exactly(cells, &grid.shape).filter(|_| grid.is_meaningful() && grid.source != GridSource::Hosts)?;
     let Block::Box(ranges) = &block else { return None };
+    let block = block.named(&grid.shape);
     let is_thin = ranges.iter().all(|(_, range)| range.start() == range.end());
-    let axes = grid.shape.sizes().iter().filter(|&&size| size > 1).count();
+    let axes = (0..grid.shape.sizes().len()).filter(|&axis| grid.shape.span(axis).len() > 1).count();
     Some(match axes - ranges.len() {
         _ if axes == 1 => {
             let rank = |cell: &u32| run.processors()[run.processors().partition_point(|each| each.cell < *cell)].rank;

@@ -9,7 +9,7 @@ use crate::analysis::region_times;
 use crate::app::Shown;
 use crate::run::text::grouped;
 use crate::run::time::rounded;
-use crate::run::{Block, TimeSpec};
+use crate::run::{NamedBlock, TimeSpec};
 use crate::scene::Exhibit;
 use crate::views::{Controls, View};
 
@@ -56,15 +56,17 @@ fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
     let Shown { scene, subject, .. } = shown;
     let (run, block) = (&subject.run, scene.selected_block(&subject.run));
     section(ui, "Selection");
-    let typed = block.as_ref().map(Block::to_string).unwrap_or_default();
-    let example = if run.catalog().grid.is_meaningful() { "x=2-5,y=3" } else { "rank:0-3,8" };
+    let typed = block.as_ref().map(|block| block.named(run.grid()).to_string()).unwrap_or_default();
+    let example = match &run.grid().axis_names()[..] {
+        [first, second, ..] if run.catalog().grid.is_meaningful() => &format!("{first}=2-5,{second}=3"),
+        _ => "rank:0-3,8",
+    };
     settings::Form(ui).type_in("Block", &typed, example, &mut |text| {
         if text.trim().is_empty() {
             scene.let_go();
             return Ok(());
         }
-        let block: Block = text.parse()?;
-        block.check_inside(run.grid()).map(|()| scene.select(&block, run))
+        text.parse::<NamedBlock>()?.on(run.grid()).map(|block| scene.select(&block, run))
     });
     if let Some(block) = block.filter(|_| scene.selection.len() > 1) {
         ui.horizontal_wrapped(|ui| {

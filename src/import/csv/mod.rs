@@ -5,6 +5,7 @@ mod cells;
 mod choice_tests;
 mod clock;
 mod columns;
+mod coordinates;
 mod files;
 mod names;
 mod number;
@@ -17,6 +18,7 @@ mod titles;
 mod totals;
 mod units;
 
+pub use self::coordinates::read_coordinates;
 use self::names::Names;
 use self::record::Parser;
 use self::replay::Replay;

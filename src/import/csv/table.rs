@@ -30,13 +30,13 @@ impl<'a> Row<'a> {
         self.cells.get(index).copied().unwrap_or_default()
     }
 
-    fn is_comment(&self) -> bool {
+    pub fn is_comment(&self) -> bool {
         begins_comment(&self.cells)
     }
 }
 
 /// The rows of `text` that are not empty.
-fn rows(mut text: &[u8], separator: Separator, mut last_line: Line) -> impl Iterator<Item = Row<'_>> {
+pub(super) fn rows(mut text: &[u8], separator: Separator, mut last_line: Line) -> impl Iterator<Item = Row<'_>> {
     let all = std::iter::from_fn(move || {
         let mut cells = Vec::new();
         let (rest, lines) = (!text.is_empty()).then(|| separator.split(text, &mut cells))?;
@@ -47,7 +47,7 @@ fn rows(mut text: &[u8], separator: Separator, mut last_line: Line) -> impl Iter
 }
 
 /// The rows among which a header may be.
-fn top_rows(head: &[u8], separator: Separator) -> impl Iterator<Item = Row<'_>> {
+pub(super) fn top_rows(head: &[u8], separator: Separator) -> impl Iterator<Item = Row<'_>> {
     let mut titles = 0;
     rows(head, separator, 0).take_while(move |row| {
         titles += usize::from(!row.is_comment());

@@ -15,7 +15,7 @@ use self::patterns::{Rank, Step};
 use crate::run::builder::{Builder, Lane, LaneId, RegionId, TrackId};
 use crate::run::dependency::{self, Action, Delivery, Network, Program};
 use crate::run::text::serde_as_text;
-use crate::run::{BandRules, Block, Error, GridShape, Progress, Result, TimeRange};
+use crate::run::{BandRules, Block, Error, GridShape, NamedBlock, Progress, Result, TimeRange};
 
 /// About 100 GB as a store.
 const MOST_STEPS: usize = 2_000_000_000;
@@ -49,7 +49,7 @@ serde_as_text!(Iterations);
 pub struct Simulation {
     /// The program.
     pub pattern: Pattern,
-    /// The grid of ranks, such as 8x8x8 or 32.
+    /// The grid of ranks, such as 8x8x8, 32 or dp=8,tp=4.
     #[arg(long, default_value_t = Self::default().grid)]
     pub grid: GridShape,
     /// How often each rank works.
@@ -57,7 +57,7 @@ pub struct Simulation {
     pub iterations: u32,
     /// Who is slow: `rank:17`, `plane:z=3` or `block:x=2-3,y=4-6,z=1-2`.
     #[arg(long, value_name = "WHO")]
-    pub slow: Option<Block>,
+    pub slow: Option<NamedBlock>,
     /// How many times as long the slow ranks work.
     #[arg(long, default_value_t = Self::default().factor)]
     pub factor: f64,
@@ -133,7 +133,11 @@ impl Simulation {
         if self.steps() > MOST_STEPS as u64 {
             return Err(format!("the run would have about {} spans, and the limit is {MOST_STEPS}", self.steps()));
         }
-        self.slow.iter().try_for_each(|slow| slow.check_inside(&self.grid))
+        self.slow_block().map(drop)
+    }
+
+    fn slow_block(&self) -> Result<Option<Block>, String> {
+        self.slow.as_ref().map(|slow| slow.on(&self.grid)).transpose()
     }
 
     fn steps(&self) -> u64 {
@@ -148,9 +152,14 @@ impl Simulation {
         if self.grid.sizes().len() > 1 || matches!(self.pattern, Pattern::Stencil | Pattern::Wavefront) {
             builder.set_topology(self.grid.clone());
         }
+        let slow = self.slow_block().map_err(Error::Invalid)?;
         let add_rank = |rank| {
             let lane = builder.add_lane(Lane { name: format!("rank-{rank}"), rank: Some(rank), ..Lane::default() });
-            (lane, builder.add_track(lane), Rank::default())
+            (
+                lane,
+                builder.add_track(lane),
+                Rank::new(slow.as_ref().is_some_and(|slow| slow.contains(rank, &self.grid))),
+            )
         };
         let ranks = (0..self.grid.cells()).map(add_rank).collect();
         let regions = Step::ALL.map(|step| builder.region(step.name())).to_vec();

@@ -71,16 +71,22 @@ pub(super) struct Rank {
     turn: u64,
     last_received: Option<Delivery>,
     finished: bool,
+    is_slow: bool,
 }
 
 impl Rank {
+    pub fn new(is_slow: bool) -> Self {
+        Self { is_slow, ..Self::default() }
+    }
+
     pub fn note(&mut self, received: &[Delivery]) {
         self.last_received = received.last().copied().or(self.last_received);
     }
 
     pub fn next(&mut self, rank: u32, simulation: &Simulation) -> Option<(Step, Action)> {
         if self.plan.is_empty() && !self.finished {
-            let mut planner = Planner { simulation, rank, turn: self.turn, plan: &mut self.plan };
+            let mut planner =
+                Planner { simulation, rank, is_slow: self.is_slow, turn: self.turn, plan: &mut self.plan };
             let goes_on = match simulation.pattern {
                 Pattern::Stencil => planner.stencil(),
                 Pattern::Wavefront => planner.wavefront(),
@@ -102,6 +108,7 @@ impl Rank {
 struct Planner<'a> {
     simulation: &'a Simulation,
     rank: u32,
+    is_slow: bool,
     turn: u64,
     plan: &'a mut Plan,
 }
@@ -114,9 +121,8 @@ impl Planner<'_> {
     }
 
     fn work(&mut self, iteration: u64, weight: f64) {
-        let Simulation { slow, during, grid, factor, jitter, work_ms, .. } = self.simulation;
-        let is_slow = slow.as_ref().is_some_and(|slow| slow.contains(self.rank, grid))
-            && during.as_ref().is_none_or(|during| during.0.contains(&(iteration as u32)));
+        let Simulation { during, factor, jitter, work_ms, .. } = self.simulation;
+        let is_slow = self.is_slow && during.as_ref().is_none_or(|during| during.0.contains(&(iteration as u32)));
         let varied = weight * work_ms * 1e6 * (1.0 + jitter * (2.0 * self.noise(0) - 1.0));
         let time = if is_slow { varied * factor } else { varied };
         self.plan.push_back((Step::Compute, Action::Work(time.round() as i64)));

@@ -23,8 +23,8 @@ use crate::run::grid_inference::Pair;
 use crate::run::records::{Checkpoint, CounterStep, MessageEnd};
 use crate::run::store::{self, EncodedChunk, Record, StoreWriter, encode_rows};
 use crate::run::{
-    Collective, Direction, Event, GridShape, Kind, MeasureEntry, Nanos, Operation, ProfileEntry, Progress, RepairKind,
-    Result, Run, Span, Traffic, Unfinished, limits,
+    Collective, Direction, Event, Kind, MeasureEntry, Nanos, Operation, ProfileEntry, Progress, RepairKind, Result,
+    Run, Span, Traffic, Unfinished, UserGrid, limits,
 };
 
 /// What the builder holds for one processor.
@@ -68,13 +68,12 @@ pub(super) struct Finisher {
 
 impl Builder {
     /// Writes the run to `out` as a store, on the user's `grid` if there is one.
-    pub fn finish(mut self, out: impl Write + Send, grid: Option<GridShape>, progress: &Progress) -> Result<()> {
+    pub fn finish(mut self, out: impl Write + Send, grid: Option<UserGrid>, progress: &Progress) -> Result<()> {
         self.pair_keyed_ends();
         self.relieve()?;
         self.correct_clocks(progress)?;
         let mut finisher = Finisher::new(self)?;
-        let ranks = finisher.layout.rank_hosts().len() as u32;
-        grid.iter().try_for_each(|grid| grid.check_holds(ranks))?;
+        let grid = grid.map(|grid| grid.holding(&finisher.layout.processors)).transpose()?;
 
         let mut writer = StoreWriter::new(out)?;
         finisher.write_round(&mut writer, ("Indexing", progress), Finisher::weight, Finisher::encode_group)?;
@@ -93,7 +92,7 @@ impl Builder {
     }
 
     /// The finished run, kept in a temporary file that has no name.
-    pub fn into_run(self, grid: Option<GridShape>, progress: &Progress) -> Result<Run> {
+    pub fn into_run(self, grid: Option<UserGrid>, progress: &Progress) -> Result<Run> {
         let file = tempfile::tempfile()?;
         self.finish(&file, grid, progress)?;
         Run::open(&file)

@@ -114,7 +114,7 @@ fn cells_fill(shape: &GridShape, chosen: &[u32], builder: &Builder) -> bool {
     let placed: HashSet<_> = chosen.iter().map(|lane| (builder.process_of(*lane), cell(lane))).collect();
     let processes: HashSet<_> = placed.iter().map(|placed| placed.0).collect();
     let cells: HashSet<_> = placed.iter().filter_map(|placed| placed.1).filter(|&cell| cell < shape.cells()).collect();
-    [placed.len(), processes.len(), cells.len()] == [shape.cells() as usize; 3]
+    [placed.len(), processes.len(), cells.len()] == [shape.filled_cells() as usize; 3]
 }
 
 fn spans_of_streams(builder: &Builder) -> HashMap<u32, usize> {

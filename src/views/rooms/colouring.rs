@@ -81,15 +81,16 @@ fn by_position(run: &Run) -> Colours {
     let usual = [0.0, 0.0, 1.0];
     let shares =
         |cell| [0, 1, 2].map(|axis| if axis < grid.sizes().len() { along(grid, cell, axis) } else { usual[axis] });
+    let [x, y, z] = [0, 1, 2].map(|axis| grid.axis_name(axis));
     let corners = [
-        (usual, "low x and y"),
-        ([1.0, 0.0, 1.0], "high x"),
-        ([0.0, 1.0, 1.0], "high y"),
-        ([1.0; 3], "high x and y"),
-        ([0.0; 3], "darker: low z"),
+        (usual, format!("low {x} and {y}")),
+        ([1.0, 0.0, 1.0], format!("high {x}")),
+        ([0.0, 1.0, 1.0], format!("high {y}")),
+        ([1.0; 3], format!("high {x} and {y}")),
+        ([0.0; 3], format!("darker: low {z}")),
     ];
     let legend = match grid.sizes().len() {
-        1 => vec![(corners[0].0, "low rank"), (corners[1].0, "high rank")],
+        1 => vec![(corners[0].0, "low rank".to_owned()), (corners[1].0, "high rank".to_owned())],
         axes => corners[..axes.min(3) + 2].to_vec(),
     };
     Colours {
@@ -127,10 +128,7 @@ fn by_host(run: &Run) -> Colours {
 fn by_layer(run: &Run, axis: usize) -> Colours {
     let (grid, last) = (run.grid(), run.grid().sizes()[axis] - 1);
     let entry = |layer: u32| {
-        LegendEntry::new(
-            palette::ramp(layer as f32 / last.max(1) as f32),
-            format!("{}={layer}", GridShape::AXIS_NAMES[axis]),
-        )
+        LegendEntry::new(palette::ramp(layer as f32 / last.max(1) as f32), format!("{}={layer}", grid.axis_name(axis)))
     };
     Colours {
         each: run.processors().iter().map(|processor| palette::ramp(along(grid, processor.cell, axis))).collect(),
