@@ -8,10 +8,13 @@ mod commands;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;
+mod distributions;
 mod drawings;
 mod export;
 mod findings;
 mod folders;
+mod forests;
+mod grids;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

@@ -10,6 +10,7 @@ mod findings;
 pub mod lettering;
 mod listening;
 mod rooms;
+mod walking;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

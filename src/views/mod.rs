@@ -35,7 +35,7 @@ pub use self::drawing::{
     Target,
 };
 pub use self::facts::Facts;
-pub use self::forest::Forest;
+pub use self::forest::{Forest, Layers, Layout};
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
 pub use self::scattercube::Scattercube;
@@ -130,6 +130,15 @@ pub struct Look {
     pub part: Option<Aabb>,
 }
 
+/// A place among the marks from which to walk, in the units of the drawing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stand {
+    /// Where the eye is.
+    pub eye: Vec3,
+    /// What it looks at.
+    pub faces: Vec3,
+}
+
 /// What every view provides. Its type holds its settings.
 pub trait ViewKind {
     /// Its name on the command line and in scene files.
@@ -181,6 +190,11 @@ pub trait ViewKind {
     /// Where processors are, for brushing. Of several rooms, it is the entered one, or else the one that is pointed at.
     fn places(&self, inputs: &Inputs<'_>, _pointed_at: Option<&Action>) -> Result<Vec<(u32, Vec3)>> {
         Ok(self.draw(inputs)?.solids().filter_map(|mark| Some((mark.processor()?, mark.centre))).collect())
+    }
+
+    /// Where a walk through it begins, if it can be walked through.
+    fn stand(&self, _inputs: &Inputs<'_>) -> Result<Option<Stand>> {
+        Ok(None)
     }
 
     /// Limits it to a `block` of the grid, and returns whether it can be.

@@ -98,3 +98,6 @@ pub fn ramp(share: f32) -> Colour {
     let colorous::Color { r, g, b } = colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * f64::from(share));
     Colour::opaque(r, g, b)
 }
+
+/// The partners of a selected processor, and the arcs to them.
+pub const PARTNER: Colour = Colour::opaque(0x7d, 0xf5, 0xc8);

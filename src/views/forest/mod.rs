@@ -3,86 +3,61 @@
 //! All bands together are as tall everywhere, and would make a block that shows nothing. So work is
 //! solid, the rest is a slim stem above it, and the processors that work longer are lit.
 
+mod array_map;
 mod columns;
+mod cut;
 mod floorplan;
 mod ground;
+mod hosts;
+mod layers;
+mod measure;
+mod offers;
+mod owners;
+mod partners;
 mod path;
+mod profile;
+mod settings;
 mod sites;
+mod walk;
 
-use serde::{Deserialize, Serialize};
+use glam::Vec3;
 
-use self::columns::{Columns, Segment};
+use self::columns::Columns;
+use self::cut::Cut;
 use self::floorplan::Floorplan;
+use self::measure::Measure;
+pub use self::settings::{Forest, Layers, Layout};
 use super::highlights::Highlights;
 use super::palette;
-use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Subject, Topic, ViewKind};
-use crate::analysis::Metric;
-use crate::run::text::counted;
-use crate::run::time::rounded;
-use crate::run::{Band, BandTimes, GridShape, Result, Run};
+use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Stand, Subject, Topic, ViewKind};
+use crate::run::text::{counted, shortened};
+use crate::run::{Block, Error, Result, Run};
 
-/// How the layers of a 3D grid are arranged.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Layers {
-    /// On the floor, where none hides another.
-    #[default]
-    SideBySide,
-    /// Above each other, as in the grid.
-    Stacked,
+fn listed(items: impl IntoIterator<Item: ToString>, between: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
 }
 
-/// The settings of a forest.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Forest {
-    /// How layers are arranged.
-    pub layers: Layers,
-    /// The axis that is cut into layers.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    layers_along: Option<Axis>,
-    /// The bands that are left out of the columns.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub hidden: Vec<Band>,
-    /// A metric for columns to show in place of the bands.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub metric: Option<Metric>,
-    /// Whether the critical path is drawn over the columns.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub critical_path: bool,
-}
-
-impl Forest {
-    /// The index of the axis of `grid` that is cut into layers.
-    pub fn layer_axis(&self, grid: &GridShape) -> usize {
-        let chosen = self.layers_along.map(|axis| axis as usize).filter(|&axis| axis < grid.sizes().len());
-        chosen.unwrap_or(grid.sizes().len() - 1)
-    }
-
-    fn metric<'a>(&'a self, subject: &'a Subject) -> Option<&'a Metric> {
-        self.metric.as_ref().or(subject.telling.first().filter(|_| subject.run.is_counters_only()))
-    }
-
-    fn segments(&self, times: &BandTimes) -> impl Iterator<Item = Segment> {
-        let total = times.total().max(1) as f32;
-        times.each().filter(|(band, _)| !self.hidden.contains(band)).map(move |(band, time)| Segment {
-            share: time as f32 / total,
-            is_solid: band.is_work(),
-            colour: palette::band(band),
-            is_main: band == Band::Compute,
-        })
-    }
-}
-
-fn describe(inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
+fn describe(forest: &Forest, inputs: &Inputs<'_>, plan: &Floorplan<'_>) -> String {
     let run = &inputs.subject.run;
-    let grid = run.catalog().grid.is_meaningful().then(|| {
-        if plan.plane.is_some() { format!("  ·  {:#} grid", run.grid()) } else { "  ·  ranks in a line".to_owned() }
-    });
-    let layers = (plan.layers > 1).then(|| format!(" in {} layers", plan.layers));
-    let processors = counted(run.processors().len() as u64, "processor");
     let part = run.share_of_job().map(|ranks| format!(" in {ranks}")).unwrap_or_default();
-    format!("{processors}{part}{}{}  ·  {}", grid.unwrap_or_default(), layers.unwrap_or_default(), inputs.scope())
+    let mut parts = vec![counted(run.processors().len() as u64, "processor") + &part];
+    let layers = if plan.layers > 1 { format!(" in {} layers", plan.layers) } else { String::new() };
+    parts.extend(match plan.machine {
+        Some(machine) if machine.hosts.len() == 1 => Some("on one host".to_owned()),
+        Some(machine) => {
+            let room = if hosts::is_a_cell_each(machine) { "cell" } else { "row" };
+            Some(format!("on {}, a {room} each", counted(machine.hosts.len() as u64, "host")))
+        }
+        None if !run.catalog().grid.is_meaningful() => None,
+        None if plan.plane.is_none() => Some("ranks in a line".to_owned()),
+        None => Some(format!("{:#} grid{}", run.grid(), if plan.block.is_some() { "" } else { &layers })),
+    });
+    parts.extend((forest.layout == Layout::Machine && plan.machine.is_none()).then(|| "no hosts are known".to_owned()));
+    parts.extend(plan.block.as_ref().map(|block| shortened(&format!("only {}", block.named(run.grid())), 60)));
+    let picked = || shortened(&listed(plan.picked.iter().map(|&layer| plan.layer_name(layer)), ", "), 60);
+    parts.extend(plan.is_isolated.then(|| format!("{} isolated", picked())));
+    parts.push(inputs.scope());
+    parts.join("  ·  ")
 }
 
 impl ViewKind for Forest {
@@ -103,8 +78,13 @@ impl ViewKind for Forest {
     }
 
     fn fit(&mut self, subject: &Subject) {
-        if subject.run.grid().sizes().len() > 2 {
-            self.layers_along.get_or_insert(Axis::ALL[subject.layer_axis]);
+        let grid = subject.run.grid();
+        if grid.sizes().len() > 2 {
+            // A block is cut where it is thinnest, so that a plane stays in one piece.
+            let spans = cut::spans(grid, self.block_on(grid));
+            let thickness = |&axis: &usize| (spans[axis].len(), axis != subject.layer_axis);
+            let thinnest = (0..spans.len()).rev().min_by_key(thickness).filter(|_| self.block.is_some());
+            self.layers_along.get_or_insert(Axis::ALL[thinnest.unwrap_or(subject.layer_axis)]);
         }
     }
 
@@ -112,94 +92,74 @@ impl ViewKind for Forest {
         Floorplan::new(self, run).bounds
     }
 
+    fn corners(&self, run: &Run) -> Vec<Vec3> {
+        Floorplan::new(self, run).corners()
+    }
+
     fn is_read_from_above(&self, run: &Run) -> bool {
         let plan = Floorplan::new(self, run);
-        plan.layers == 1 && plan.size.y > 1 || plan.layers > 1 && self.layers == Layers::SideBySide
+        if plan.drawn_layers() == 1 { plan.size.y > 1 } else { self.layers == Layers::SideBySide }
     }
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (subject, run) = (inputs.subject, &inputs.subject.run);
-        let plan = Floorplan::new(self, run);
-        let sample = inputs.sample()?;
-        let highlights = Highlights::new(inputs, &sample)?;
-        let metric = self.metric(subject);
-        let values = metric.map(|metric| sample.values(metric)).transpose()?;
-        let heights = values.as_ref().unwrap_or(&highlights.standing.work);
-        let (sites, merged) =
-            sites::choose(run, &plan, |p| (highlights.is_selected(p), highlights.is_outlier(p), heights[p as usize]));
+        self.block.iter().try_for_each(|block| block.check_inside(run.grid())).map_err(Error::Invalid)?;
+        let (plan, sample) = (Floorplan::new(self, run), inputs.sample()?);
+        let (highlights, measure) = (Highlights::new(inputs, &sample)?, Measure::new(self, inputs, &sample)?);
+        let (sites, merged) = sites::choose(run, &plan, |processor| measure.claim(&highlights, processor));
 
+        let mut lines = vec![(describe(self, inputs, &plan), palette::QUIET_TEXT)];
+        lines.extend(highlights.verdict());
+        let mut legend = measure.legend(subject, &highlights);
+        legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
         let mut drawing = Drawing::default();
+        drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend, map: Vec::new() };
+
         let columns =
             Columns { run, highlights: &highlights, height: plan.height, names_every_row: plan.stretch.y <= 1.0 };
-        let mut legend: Vec<LegendEntry>;
-        if let Some(metric) = metric {
-            let (low, high) = subject.extremes(metric, inputs.moment)?;
-            let scale = Subject::scale(metric, low.min(0.0), high.max(0.0));
-            for site in &sites {
-                let share = scale.share(heights[site.processor as usize]);
-                let column = Segment { share, is_solid: true, colour: palette::ramp(share), is_main: true };
-                columns.draw(&mut drawing, site, [column].into_iter());
-            }
-            let steps = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| scale.low + (scale.high - scale.low) * share);
-            let step = |tick| LegendEntry::new(palette::ramp(scale.share(tick)), metric.unit().show(tick));
-            legend = [LegendEntry::note(format!("{}:", metric.title()))].into_iter().chain(steps.map(step)).collect();
-            legend.extend(highlights.legend());
-        } else {
-            for site in &sites {
-                let segments = self.segments(&sample.bands[site.processor as usize]);
-                columns.draw(&mut drawing, site, segments);
-            }
-            let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
-            legend = shown.map(|&band| LegendEntry::new(palette::band(band), band.name())).collect();
-            legend.extend(highlights.legend());
-            legend.push(LegendEntry::note(format!("full height = {}", rounded(sample.length()))));
-        }
-        legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
-
-        if let Some(path) = subject.diagnosis.critical_path.as_ref().filter(|_| self.critical_path) {
-            let site_of = |processor| sites::of(&sites, run, &plan, merged, processor);
-            legend.push(path::draw(&mut drawing, run, &path.legs, inputs.moment.window, plan.height, site_of));
-        }
-
         let mut lit = vec![false; plan.layers as usize];
-        for site in sites.iter().filter(|site| highlights.is_outlier(site.processor)) {
-            lit[site.layer as usize] = true;
+        for site in &sites {
+            columns.draw(&mut drawing, site, measure.segments(&[site.processor]));
+            lit[site.layer as usize] |= highlights.is_outlier(site.processor);
+        }
+        layers::dim_others(&mut drawing, &plan, run, &highlights);
+
+        let site_of = |processor| sites::of(&sites, run, &plan, merged, processor);
+        if let Some(path) = subject.diagnosis.critical_path.as_ref().filter(|_| self.critical_path) {
+            let entry = path::draw(&mut drawing, run, &path.legs, inputs.moment.window, plan.height, site_of);
+            drawing.caption.legend.push(entry);
+        }
+        let verdict = hosts::draw(&mut drawing, &plan, run, &highlights);
+        drawing.caption.lines.extend(verdict);
+        owners::draw(&mut drawing, self, &plan, inputs, site_of);
+        if self.partners {
+            partners::draw(&mut drawing, inputs, plan.height, site_of)?;
         }
         ground::draw(&mut drawing, &plan, run, &lit);
-        let mut lines = vec![(describe(inputs, &plan), palette::QUIET_TEXT)];
-        lines.extend(highlights.verdict());
-        drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend, map: Vec::new() };
+        profile::draw(&mut drawing, self, &plan, run, &measure, &highlights);
+        layers::add_targets(&mut drawing, self, &plan);
         Ok(drawing)
     }
 
+    fn stand(&self, inputs: &Inputs<'_>) -> Result<Option<Stand>> {
+        walk::stand(self, inputs)
+    }
+
+    fn narrow(&mut self, block: &Block) -> bool {
+        (self.block, self.layers_along) = (Some(block.clone()), None);
+        self.forget_layers();
+        true
+    }
+
+    fn advance(&mut self, by: i32, inputs: &Inputs<'_>) -> bool {
+        let layers = Cut::new(self, &inputs.subject.run).layers;
+        if layers > 1 {
+            self.step(by, layers);
+        }
+        layers > 1
+    }
+
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {
-        let grid = subject.run.grid();
-        if grid.sizes().len() > 2 {
-            let arrangements = ["side by side", "stacked"].map(String::from);
-            if let Some(new) = controls.choose("Layers", &arrangements, self.layers as usize) {
-                self.layers = [Layers::SideBySide, Layers::Stacked][new];
-            }
-            let axes: Vec<_> = GridShape::AXIS_NAMES[..grid.sizes().len()].iter().map(char::to_string).collect();
-            if let Some(new) = controls.choose("Cut along", &axes, self.layer_axis(grid)) {
-                self.layers_along = Some(Axis::ALL[new]);
-            }
-        }
-        let bands = (!subject.run.is_counters_only()).then_some(None);
-        let heights: Vec<_> = bands.into_iter().chain(subject.metrics.iter().map(Some)).collect();
-        let titles: Vec<_> = heights.iter().map(|metric| metric.map_or("bands".to_owned(), Metric::title)).collect();
-        let shown = heights.iter().position(|&metric| metric == self.metric(subject));
-        if let Some(new) = controls.choose("Columns", &titles, shown.unwrap_or(0)) {
-            self.metric = heights[new].cloned();
-        }
-        if subject.diagnosis.critical_path.is_some() {
-            self.critical_path ^= controls.switch("critical path", palette::PATH, self.critical_path);
-        }
-        for &band in subject.bands.iter().filter(|_| self.metric.is_none()) {
-            let was_shown = !self.hidden.contains(&band);
-            if controls.switch(band.name(), palette::band(band), was_shown) {
-                self.hidden.retain(|&hidden| hidden != band);
-                self.hidden.extend(was_shown.then_some(band));
-            }
-        }
+        self.offer_all(subject, controls);
     }
 }

@@ -9,6 +9,7 @@ use crate::analysis::Leg;
 use crate::run::text::{counted, percent};
 use crate::run::{Run, TimeRange};
 use crate::views::names::full_name;
+use crate::views::palette::Colour;
 use crate::views::{Drawing, Label, LabelStyle, LegendEntry, Mark, Shape, palette};
 
 /// Of a longer path, evenly spread stretches are read.
@@ -18,14 +19,15 @@ const MOST_ARCS: usize = 48;
 const MOST_BEAMS: usize = 256;
 const ARC_STEPS: u8 = 14;
 
-/// Draws the part of `legs` that lies in `window`, above columns of `height`. `site_of` finds a processor's column.
+/// Draws the part of `legs` that lies in `window`, above columns of `height`. `site_of` finds a processor's column,
+/// if it is drawn.
 pub(super) fn draw<'a>(
     drawing: &mut Drawing,
     run: &Run,
     legs: &[Leg],
     window: TimeRange,
     height: f32,
-    site_of: impl Fn(u32) -> &'a Site,
+    site_of: impl Fn(u32) -> Option<&'a Site>,
 ) -> LegendEntry {
     let legs = &legs[legs.partition_point(|leg| leg.range.to <= window.from)..];
     let legs = &legs[..legs.partition_point(|leg| leg.range.from < window.to)];
@@ -38,23 +40,27 @@ pub(super) fn draw<'a>(
         }
     }
     let (whole, all_arcs) = (stays.values().sum::<f64>(), hand_overs.len());
-    let top = |processor: u32| site_of(processor).foot + Vec3::Y * height * 1.12;
+    let top = |site: &Site| site.foot + Vec3::Y * height * 1.12;
     let stays = longest(stays, MOST_BEAMS);
     for &(processor, time) in &stays {
-        let (site, weight) = (site_of(processor), (time / stays[0].1).sqrt() as f32);
+        let Some(site) = site_of(processor) else { continue };
+        let weight = (time / stays[0].1).sqrt() as f32;
         let radius = (site.width * 0.3).clamp(0.45, 1.2) * (0.45 + 0.55 * weight);
-        drawing.add(Shape::Line, Mark::line(site.foot, top(processor), 1.6, palette::PATH.faded(0.8)).of(processor));
-        drawing
-            .add(Shape::Gem, Mark::new(top(processor), Vec3::splat(radius), palette::PATH).radiant(0.6).of(processor));
+        drawing.add(Shape::Line, Mark::line(site.foot, top(site), 1.6, palette::PATH.faded(0.8)).of(processor));
+        drawing.add(Shape::Gem, Mark::new(top(site), Vec3::splat(radius), palette::PATH).radiant(0.6).of(processor));
         let glow = palette::PATH.faded(0.35 * weight / (stays.len() as f32).powf(0.25));
-        drawing.add(Shape::Glow, Mark::new(top(processor), Vec3::splat(radius * 5.0), glow).of(processor));
+        drawing.add(Shape::Glow, Mark::new(top(site), Vec3::splat(radius * 5.0), glow).of(processor));
     }
     for ([from, to], _) in longest(hand_overs, MOST_ARCS) {
-        draw_arc(drawing, top(from), top(to));
+        if let Some((from, to)) = site_of(from).zip(site_of(to)) {
+            draw_arc(drawing, top(from), top(to), palette::PATH, |end| (0.8 + 2.6 * end, 0.35 + 0.65 * end));
+        }
     }
-    if let Some(&(processor, time)) = stays.first() {
+    if let Some(&(processor, time)) = stays.first()
+        && let Some(site) = site_of(processor)
+    {
         let text = format!("{} of the path is on {}", percent(time / whole), full_name(run, processor));
-        let label = Label::new(LabelStyle::Callout, text, top(processor), Vec3::Y);
+        let label = Label::new(LabelStyle::Callout, text, top(site), Vec3::Y);
         drawing.labels.push(Label { colour: palette::PATH, ..label });
     }
     let part = if all_arcs > MOST_ARCS { format!(", the main {MOST_ARCS} drawn") } else { String::new() };
@@ -72,14 +78,19 @@ fn longest<K>(times: BTreeMap<K, f64>, most: usize) -> Vec<(K, f64)> {
     times
 }
 
-fn draw_arc(drawing: &mut Drawing, from: Vec3, to: Vec3) {
+/// `stroke` gives its width and opacity at each share of the way.
+pub(super) fn draw_arc(
+    drawing: &mut Drawing,
+    from: Vec3,
+    to: Vec3,
+    colour: Colour,
+    stroke: impl Fn(f32) -> (f32, f32),
+) {
     let rise = from.distance(to).sqrt() * 1.1;
     let point = |share: f32| from.lerp(to, share) + Vec3::Y * rise * 4.0 * share * (1.0 - share);
     for step in 0..ARC_STEPS {
         let [start, end] = [step, step + 1].map(|step| f32::from(step) / f32::from(ARC_STEPS));
-        drawing.add(
-            Shape::Line,
-            Mark::line(point(start), point(end), 0.8 + 2.6 * end, palette::PATH.faded(0.35 + 0.65 * end)),
-        );
+        let (width, opacity) = stroke(end);
+        drawing.add(Shape::Line, Mark::line(point(start), point(end), width, colour.faded(opacity)));
     }
 }

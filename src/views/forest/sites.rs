@@ -25,14 +25,15 @@ pub(super) fn choose(
     plan: &Floorplan<'_>,
     claim: impl Fn(u32) -> (bool, bool, f64),
 ) -> (Vec<Site>, Option<u32>) {
-    if run.processors().len() <= MOST_COLUMNS {
+    let shown = || (0..).zip(run.processors()).filter(|(_, record)| plan.shows(record.cell));
+    if shown().nth(MOST_COLUMNS).is_none() {
         return (one_each(run, plan), None);
     }
     let blocks = |side: u32| (plan.size + side - 1) / side;
-    let fits = |&side: &u32| (blocks(side).element_product() * plan.layers) as usize <= MOST_COLUMNS;
+    let fits = |&side: &u32| (blocks(side).element_product() * plan.drawn_layers()) as usize <= MOST_COLUMNS;
     let side = (1..plan.size.max_element()).find(fits).unwrap_or(plan.size.max_element());
     let mut chosen = BTreeMap::new();
-    for (processor, record) in (0..).zip(run.processors()) {
+    for (processor, record) in shown() {
         let (layer, place) = plan.locate(record.cell);
         let best = chosen.entry((layer, (place / side).to_array())).or_insert(processor);
         if claim(processor) > claim(*best) {
@@ -48,26 +49,34 @@ pub(super) fn choose(
     (chosen.into_iter().map(site).collect(), Some(side))
 }
 
-/// The one of `sites` that stands for `processor`, if they are `merged` as [`choose`] says.
+/// The one of `sites` that stands for `processor`, if they are `merged` as [`choose`] says. It may not be drawn.
 pub(super) fn of<'a>(
     sites: &'a [Site],
     run: &Run,
     plan: &Floorplan<'_>,
     merged: Option<u32>,
     processor: u32,
-) -> &'a Site {
-    let Some(side) = merged else { return &sites[processor as usize] };
+) -> Option<&'a Site> {
+    if !plan.shows(run.processors()[processor as usize].cell) {
+        return None;
+    }
+    let Some(side) = merged else { return sites.get(sites.partition_point(|site| site.processor < processor)) };
     let block = |processor: u32| {
         let (layer, place) = plan.locate(run.processors()[processor as usize].cell);
         (layer, (place / side).to_array())
     };
-    &sites[sites.partition_point(|site| block(site.processor) < block(processor))]
+    sites.get(sites.partition_point(|site| block(site.processor) < block(processor)))
 }
 
 /// The lanes of a rank share its cell as a small square, or as a row if it is wide.
 fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
-    let mut sites = Vec::with_capacity(run.processors().len());
+    let (mut sites, mut next) = (Vec::new(), 0);
     for lanes in run.processors().chunk_by(|a, b| a.cell == b.cell) {
+        let first = next;
+        next += lanes.len();
+        if !plan.shows(lanes[0].cell) {
+            continue;
+        }
         let (layer, place) = plan.locate(lanes[0].cell);
         let is_row = plan.stretch.x > 1.0;
         let across = if is_row { plan.stretch.x as usize } else { (lanes.len() - 1).isqrt() + 1 };
@@ -77,7 +86,7 @@ fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
             let offset = Vec2::new((lane % across) as f32, (lane / across) as f32) + 0.5
                 - Vec2::new(across as f32, rows as f32) / 2.0;
             let foot = plan.point(layer, place.as_vec2() + 0.5 + offset * width / plan.stretch);
-            sites.push(Site { processor: sites.len() as u32, layer, foot, width: width * plan.cell });
+            sites.push(Site { processor: (first + lane) as u32, layer, foot, width: width * plan.cell });
         }
     }
     sites

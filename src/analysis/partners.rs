@@ -1,0 +1,55 @@
+//! Whom a processor exchanges messages with.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::run::{Direction, Result, Run, TimeRange, Traffic};
+
+/// The other end of some of a processor's messages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Partner {
+    /// Who it is.
+    pub processor: u32,
+    /// What goes to it.
+    pub sent: Traffic,
+    /// What comes from it.
+    pub received: Traffic,
+}
+
+impl Partner {
+    /// The partners of `processor` in `window` while it is in `interval`, the heaviest first.
+    pub fn all_of(run: &Run, processor: u32, window: TimeRange, interval: Option<u32>) -> Result<Vec<Self>> {
+        let visits: Option<Vec<_>> = match interval {
+            Some(interval) => Some(run.spans(processor, window)?.filter(|span| span.interval == interval).collect()),
+            None => None,
+        };
+        let mut partners = BTreeMap::new();
+        for direction in [Direction::Sent, Direction::Received] {
+            for message in run.messages(processor, direction, window)? {
+                // A message leaves as its call begins, and arrives as its call ends.
+                let time = if direction == Direction::Sent { message.sent } else { message.received.saturating_sub(1) };
+                let is_inside = visits.as_ref().is_none_or(|visits| {
+                    visits[..visits.partition_point(|span| span.start <= time)]
+                        .last()
+                        .is_some_and(|span| time < span.end)
+                });
+                if is_inside && message.peer != processor && run.processor_ids().contains(&message.peer) {
+                    let partner =
+                        partners.entry(message.peer).or_insert(Self { processor: message.peer, ..Self::default() });
+                    let way = if direction == Direction::Sent { &mut partner.sent } else { &mut partner.received };
+                    *way += Traffic { count: 1, bytes: message.bytes };
+                }
+            }
+        }
+        let mut partners: Vec<_> = partners.into_values().collect();
+        partners.sort_by_key(|partner| Reverse((partner.both_ways().bytes, partner.both_ways().count)));
+        Ok(partners)
+    }
+
+    /// What goes to it and comes from it.
+    pub fn both_ways(&self) -> Traffic {
+        let mut sum = self.sent;
+        sum += self.received;
+        sum
+    }
+}

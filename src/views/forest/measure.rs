@@ -1,0 +1,85 @@
+//! What the columns measure: the bands, or one metric.
+
+use super::Forest;
+use super::columns::Segment;
+use crate::analysis::{Metric, Sample, Unit};
+use crate::run::time::rounded;
+use crate::run::{Band, BandTimes, Result};
+use crate::views::highlights::Highlights;
+use crate::views::{Inputs, LegendEntry, Scale, Subject, palette};
+
+pub(super) struct Measure<'a> {
+    sample: &'a Sample<'a>,
+    hidden: &'a [Band],
+    metric: Option<(&'a Metric, Scale)>,
+    /// For each processor, the metric, or else its share of work.
+    pub values: Vec<f64>,
+}
+
+impl<'a> Measure<'a> {
+    pub fn new(forest: &'a Forest, inputs: &Inputs<'a>, sample: &'a Sample<'a>) -> Result<Self> {
+        let metric = forest.metric(inputs.subject);
+        let scaled = |metric: &'a Metric| -> Result<_> {
+            let (low, high) = inputs.subject.extremes(metric, inputs.moment)?;
+            Ok((metric, Subject::scale(metric, low.min(0.0), high.max(0.0))))
+        };
+        let values = sample.values(metric.unwrap_or(&Metric::Work))?;
+        Ok(Self { sample, hidden: &forest.hidden, metric: metric.map(scaled).transpose()?, values })
+    }
+
+    /// What the values are.
+    pub fn title(&self) -> String {
+        self.metric.map_or(&Metric::Work, |(metric, _)| metric).title()
+    }
+
+    /// `value` for people.
+    pub fn show(&self, value: f64) -> String {
+        self.metric.map_or(Unit::Share, |(metric, _)| metric.unit()).show(value)
+    }
+
+    /// How much of a full column `value` is.
+    pub fn share(&self, value: f64) -> f32 {
+        self.metric.map_or(value as f32, |(_, scale)| scale.share(value))
+    }
+
+    /// How much `processor` deserves to be seen.
+    pub fn claim(&self, highlights: &Highlights<'_>, processor: u32) -> (bool, bool, f64) {
+        (highlights.is_selected(processor), highlights.is_outlier(processor), self.values[processor as usize])
+    }
+
+    pub fn mean(&self, processors: &[u32]) -> f64 {
+        processors.iter().map(|&processor| self.values[processor as usize]).sum::<f64>() / processors.len() as f64
+    }
+
+    /// The column of the mean of `processors`.
+    pub fn segments(&self, processors: &[u32]) -> impl Iterator<Item = Segment> + use<'a> {
+        let of_metric = self.metric.map(|_| self.share(self.mean(processors)));
+        let of_metric =
+            of_metric.map(|share| Segment { share, is_solid: true, colour: palette::ramp(share), is_main: true });
+        let mut times = BandTimes::default();
+        for &processor in processors {
+            times += self.sample.bands[processor as usize];
+        }
+        let (total, hidden, has_bands) = (times.total().max(1) as f32, self.hidden, self.metric.is_none());
+        let bands = times.each().filter(move |(band, _)| has_bands && !hidden.contains(band));
+        of_metric.into_iter().chain(bands.map(move |(band, time)| Segment {
+            share: time as f32 / total,
+            is_solid: band.is_work(),
+            colour: palette::band(band),
+            is_main: band == Band::Compute,
+        }))
+    }
+
+    pub fn legend(&self, subject: &Subject, highlights: &Highlights<'_>) -> Vec<LegendEntry> {
+        if let Some((_, scale)) = self.metric {
+            let steps = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| scale.low + (scale.high - scale.low) * share);
+            let steps = steps.map(|tick| LegendEntry::new(palette::ramp(scale.share(tick)), self.show(tick)));
+            let title = LegendEntry::note(format!("{}:", self.title()));
+            return [title].into_iter().chain(steps).chain(highlights.legend()).collect();
+        }
+        let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
+        let height = LegendEntry::note(format!("full height = {}", rounded(self.sample.length())));
+        let bands = shown.map(|&band| LegendEntry::new(palette::band(band), band.name()));
+        bands.chain(highlights.legend()).chain([height]).collect()
+    }
+}
