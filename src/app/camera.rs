@@ -11,7 +11,7 @@ use crate::views::palette;
 
 /// How quickly the camera follows the hand, and how quickly it flies by itself, per second.
 const FOLLOWING: f32 = 22.0;
-const FLYING: f32 = 5.0;
+pub(super) const FLYING: f32 = 5.0;
 
 #[derive(Component)]
 pub(super) struct Eye {

@@ -8,6 +8,7 @@ use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
 
+use super::camera::FLYING;
 use super::pace::Pace;
 use super::{Shown, Step, Trouble};
 use crate::run;
@@ -107,6 +108,16 @@ impl Exhibited {
     }
 }
 
+/// New settings can give an exhibit another place in the row, and a jump there would spoil its easing.
+fn glided(from: Placed, mut goal: Placed, pace: &mut Pace) -> Placed {
+    let way_left = (from.transform.translation - goal.transform.translation) * (-FLYING * pace.seconds).exp();
+    if way_left.length() > 0.05 {
+        goal.transform.translation += way_left;
+        pace.is_moving = true;
+    }
+    goal
+}
+
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Last, (follow_scene, redraw).chain().in_set(Step::Draw).run_if(resource_exists::<Shown>));
 }
@@ -139,7 +150,8 @@ fn redraw(
     let Shown { scene, subject, .. } = &*shown;
     let (places, moment) = (scene.arrange(&subject.run), scene.inputs(subject).moment);
     for mut exhibited in &mut exhibits {
-        exhibited.placed = places[exhibited.index];
+        let (goal, is_new) = (places[exhibited.index], exhibited.last_request.is_none());
+        exhibited.placed = if is_new || wait.is_some() { goal } else { glided(exhibited.placed, goal, &mut pace) };
         if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
             exhibited.task = None;
             exhibited.accept(outcome, &mut trouble);
