@@ -9,10 +9,13 @@ mod comparing;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;
+mod distributions;
 mod drawings;
 mod export;
 mod findings;
 mod folders;
+mod forests;
+mod grids;
 mod intervals;
 #[cfg(feature = "viewer")]
 mod pictures;

@@ -121,7 +121,12 @@ impl Navigation<'_> {
         if !world.clicked() {
             return None;
         }
-        if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
+        // A view with a look of its own is a page of things to click, and not a place to fly to.
+        let is_page =
+            |hit: &Hit<'_>| self.shown.scene.exhibits.get(hit.exhibit).is_some_and(|each| each.view.look().is_some());
+        if let Some(Hit { target: Some(target), exhibit, .. }) =
+            hit.filter(|hit| !world.double_clicked() || is_page(hit))
+        {
             let opened = self.shown.scene.follow(&target.action, exhibit, &self.shown.subject);
             if matches!(target.action, Action::Enter(_)) {
                 self.eye.fly_to(self.shown, None);

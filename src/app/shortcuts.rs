@@ -15,6 +15,7 @@ pub(super) enum Command {
     SaveScene,
     Home,
     HeadOn,
+    Walk,
     ToggleFlight,
     PlayOrPause,
     StepBack,
@@ -48,6 +49,7 @@ const fn plain(key: Key) -> KeyboardShortcut {
 pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::Home, &[plain(Key::Home), plain(Key::H)], "Show everything"),
     (Command::HeadOn, &[plain(Key::V)], "Look head-on at an exhibit"),
+    (Command::Walk, &[plain(Key::K)], "Walk through the forest"),
     (Command::ToggleFlight, &[plain(Key::F)], "Free flight: a drag looks around"),
     (Command::NextFinding, &[plain(Key::N)], "Fly to the next finding"),
     (Command::ToggleFindings, &[plain(Key::I)], "List the findings"),

@@ -57,7 +57,7 @@ impl Scene {
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {
         let named = std::iter::once(&mut self.source).chain(&mut self.others).flat_map(|source| match source {
-            Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
+            Source::Trace { path, options } => std::iter::once(path).chain(options.paths()).collect(),
             Source::Simulation(_) => Vec::new(),
         });
         named.chain(&mut self.source_folders).collect()

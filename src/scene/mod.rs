@@ -12,6 +12,7 @@ mod listening;
 mod rooms;
 mod runs;
 mod showing;
+mod walking;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -24,7 +25,7 @@ pub use self::exhibit::{Exhibit, Placed};
 pub use self::listening::SECONDS_PER_LAYER;
 pub use self::showing::Showing;
 use crate::import::simulate::Simulation;
-use crate::prepare::{self, Error, Options};
+use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress, Run};
 use crate::sound;
 use crate::views::{Ageing, Inputs, Library, Moment, Subject};
@@ -153,7 +154,14 @@ impl Scene {
                 saved.time_unit = options.time_unit.or(saved.time_unit);
                 saved.bands = options.bands.or(saved.bands.take());
             }
-            Source::Simulation(simulation) => simulation.grid = options.grid.unwrap_or(simulation.grid.clone()),
+            Source::Simulation(simulation) => match options.grid {
+                Some(GridOption::Shape(shape)) => simulation.grid = shape,
+                Some(GridOption::Table(_)) => {
+                    let misplaced = "it holds a simulation, whose --grid is a shape and not a file";
+                    return Err(Error::at(path)(run::Error::Invalid(misplaced.to_owned())));
+                }
+                None => {}
+            },
         }
         Ok(scene)
     }

@@ -10,7 +10,7 @@ use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
 use crate::scene::{Lens, Shows};
-use crate::views::{Search, Step, View};
+use crate::views::{Forest, Search, Step, View};
 
 pub(super) const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 
@@ -48,6 +48,7 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
         Command::Home => {
             shown.scene.leave_room();
             workings.eye.fly_to(shown, None);
+            desk.is_flying = false;
         }
         Command::NextFinding if !subject.diagnosis.findings.is_empty() => {
             let next = shown.scene.finding.map_or(0, |index| (index + 1) % subject.diagnosis.findings.len());
@@ -87,6 +88,13 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
             let goal = nearest_exhibit(shown, &lens, pointer)
                 .map(|index| shown.scene.head_on(index, &subject, &lens.viewport));
             workings.eye.fly_to(shown, goal);
+        }
+        Command::Walk => {
+            shown.scene.leave_room();
+            let forest = shown.scene.exhibit(View::Forest(Forest::default()), &subject);
+            let goal = shown.scene.walking_pose(forest, &subject)?;
+            workings.eye.fly_to(shown, goal);
+            desk.is_flying = true;
         }
         Command::PlayOrPause => clock.toggle(run),
         Command::StepBack => clock.seek(clock.now(run) - step, run),

@@ -45,6 +45,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
             folded(ui, "Look", width > WIDTH_FOR_LOOKS, |ui| {
                 command_button(ui, &mut desk.commands, Command::Home, Button::new("Home"));
                 command_button(ui, &mut desk.commands, Command::HeadOn, Button::new("Head-on"));
+                command_button(ui, &mut desk.commands, Command::Walk, Button::new("Walk"));
                 command_button(
                     ui,
                     &mut desk.commands,

@@ -48,7 +48,7 @@ fn paired(first: &Subject) -> impl Iterator<Item = (usize, &Other)> {
 
 impl Difference {
     fn forest(&self) -> Forest {
-        Forest { layers_along: self.layers_along, ..Forest::default() }
+        Forest { layers_along: self.layers_along, profile: Some(false), ..Forest::default() }
     }
 
     /// The run to subtract from, with its index and the metric, or why there is none.
