@@ -31,8 +31,8 @@ pub use self::axis::Axis;
 pub use self::bar_matrix::BarMatrix;
 pub use self::controls::Controls;
 pub use self::drawing::{
-    Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
-    Target,
+    Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Sector, Shape,
+    Side, Target,
 };
 pub use self::facts::Facts;
 pub use self::forest::Forest;

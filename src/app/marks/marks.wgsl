@@ -46,6 +46,19 @@ struct Face {
     @location(1) corner: vec2f,
 }
 
+// Walls darken towards their foot, where their neighbours would shade them. `rise` is from -1 to 1.
+fn face_light(normal: vec3f, rise: f32) -> f32 {
+    return select((0.4 + 0.24 * dot(normal, LIGHT)) * (0.66 + 0.34 * rise), 1.0, normal.y > 0.5);
+}
+
+fn edged(face: Face) -> vec4f {
+    let step = fwidth(face.corner) * frame.pixels_per_point;
+    let points_in = (1.0 - abs(face.corner)) / step;
+    // On a face of only a few points, edges would be all there is to see.
+    let edge = saturate(1.3 - min(points_in.x, points_in.y)) * saturate(1.0 - 2.2 * max(step.x, step.y));
+    return vec4(face.colour + (face.colour * 0.8 + 0.012) * edge, 1.0);
+}
+
 // A box needs only the three faces that are turned towards the eye.
 @vertex
 fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
@@ -62,18 +75,41 @@ fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
     let lot = fract(sin(f32(mark.subject % 4099u) * 12.9898) * 43758.547);
     let reach = mark.reach * vec3(widening, 1.0, widening) * f32(lot * widening * widening * widening <= 1.0);
     let position = frame.clip_from_drawing * vec4(mark.centre + outwards * reach, 1.0);
-    // Walls darken towards their foot, where their neighbours would shade them.
-    let wall = (0.4 + 0.24 * dot(normal, LIGHT)) * (0.66 + 0.34 * outwards.y);
-    return Face(position, shaded(mark, select(wall, 1.0, normal.y > 0.5), position.w), corner);
+    return Face(position, shaded(mark, face_light(normal, outwards.y), position.w), corner);
 }
 
 @fragment
 fn box_fragment(face: Face) -> @location(0) vec4f {
-    let step = fwidth(face.corner) * frame.pixels_per_point;
-    let points_in = (1.0 - abs(face.corner)) / step;
-    // On a face of only a few points, edges would be all there is to see.
-    let edge = saturate(1.3 - min(points_in.x, points_in.y)) * saturate(1.0 - 2.2 * max(step.x, step.y));
-    return vec4(face.colour + (face.colour * 0.8 + 0.012) * edge, 1.0);
+    return edged(face);
+}
+
+// One facet of a wedge: the cap that is turned towards the eye, the inner and the outer rim, and the two ends.
+@vertex
+fn wedge_vertex(@builtin(vertex_index) vertex: u32) -> Face {
+    let mark = marks[vertex / 20u];
+    let face = vertex / 4u % 5u;
+    let corner = quad_corner(vertex);
+    let side = select(f32(1u - face % 2u) * 2.0 - 1.0, select(-1.0, 1.0, frame.eye.y > mark.centre.y), face == 0u);
+    // Outwards, up and round, each from -1 to 1.
+    let on_wall = select(vec3(corner, side), vec3(side, corner.y, corner.x), face < 3u);
+    let polar = select(on_wall, vec3(corner.y, side, corner.x), face == 0u);
+    let angle = mark.softness + mark.reach.z * polar.z;
+    let outwards = vec3(sin(angle), 0.0, -cos(angle));
+    let breadth = mark.reach.x * (1.0 + unpack2x16snorm(mark.sight).y * polar.z);
+    let radius = mark.width - mark.reach.x + breadth * (1.0 + polar.x);
+    let hub = mark.centre - vec3(sin(mark.softness), 0.0, -cos(mark.softness)) * mark.width;
+    let position = frame.clip_from_drawing * vec4(hub + outwards * radius + axis(1u) * mark.reach.y * polar.y, 1.0);
+    let normal = side * select(select(cross(outwards, axis(1u)), outwards, face < 3u), axis(1u), face == 0u);
+    // A cap darkens towards the hub, where the wedges crowd.
+    let light = face_light(normal, polar.y) * select(1.0, 0.3 + 0.7 * radius / (mark.width + mark.reach.x), face == 0u);
+    let is_joint = (mark.sight & select(64u, 128u, polar.z > 0.0)) != 0u;
+    let to_edges = corner * vec2(select(1.0, 0.001, is_joint), 1.0);
+    return Face(select(position, HIDDEN, is_joint && face > 2u), shaded(mark, light, position.w), to_edges);
+}
+
+@fragment
+fn wedge_fragment(face: Face) -> @location(0) vec4f {
+    return edged(face);
 }
 
 struct GemSide {

@@ -101,8 +101,8 @@ struct Gpu {
     /// For each number of samples that has been used, the present one first.
     pipelines: Vec<Pipelines>,
     quad_indexes: wgpu::Buffer,
-    /// Each with the drawing that it holds.
-    drawings: Vec<(Records, Arc<Drawing>)>,
+    /// Each with the drawing that it holds, and its number of records of each shape.
+    drawings: Vec<(Records, Arc<Drawing>, [u32; Shape::ALL.len()])>,
     glyphs: Records,
     atlas: Option<(wgpu::BindGroup, Arc<Vec<u8>>)>,
 }
@@ -125,11 +125,14 @@ impl Gpu {
 
     fn upload(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, picture: &Picture) {
         let pipelines = &self.pipelines[0];
-        self.drawings.resize_with(picture.drawings.len(), || (Records::new(device, pipelines, 0), Arc::default()));
-        for ((records, held), (placed, drawing)) in self.drawings.iter_mut().zip(&picture.drawings) {
+        self.drawings
+            .resize_with(picture.drawings.len(), || (Records::new(device, pipelines, 0), default(), default()));
+        for ((records, held, counts), (placed, drawing)) in self.drawings.iter_mut().zip(&picture.drawings) {
             if !Arc::ptr_eq(held, drawing) {
-                let marks = Shape::ALL.map(|shape| drawing.marks(shape)).concat();
-                records.upload(device, queue, pipelines, bytemuck::cast_slice(&marks));
+                let facets: Vec<_> = drawing.marks(Shape::Wedge).iter().flat_map(|wedge| wedge.facets()).collect();
+                let marks = Shape::ALL.map(|shape| if shape == Shape::Wedge { &facets } else { drawing.marks(shape) });
+                records.upload(device, queue, pipelines, bytemuck::cast_slice(&marks.concat()));
+                *counts = marks.map(|marks| marks.len() as u32);
                 *held = Arc::clone(drawing);
             }
             queue.write_buffer(&records.frame, 0, bytemuck::bytes_of(&Frame::new(picture, placed)));
@@ -146,8 +149,8 @@ impl Gpu {
         let mut marks_drawn = vec![0; self.drawings.len()];
         for (shape, pipeline) in Shape::ALL.into_iter().zip(&self.pipelines[0].shapes) {
             pass.set_pipeline(pipeline);
-            for ((records, drawing), first) in self.drawings.iter().zip(&mut marks_drawn) {
-                let (end, quads) = (*first + drawing.marks(shape).len() as u32, program_of(shape).1);
+            for ((records, _, counts), first) in self.drawings.iter().zip(&mut marks_drawn) {
+                let (end, quads) = (*first + counts[shape as usize], program_of(shape).1);
                 pass.set_bind_group(0, &records.bindings, &[]);
                 draw_quads(pass, std::mem::replace(first, end) * quads..end * quads);
             }

@@ -14,6 +14,7 @@ pub(super) fn program_of(shape: Shape) -> (&'static str, u32) {
     match shape {
         Shape::Box => ("box", 3),
         Shape::Gem => ("gem", 4),
+        Shape::Wedge => ("wedge", 5),
         Shape::Pane => ("pane", 1),
         Shape::Line => ("line", 1),
         Shape::Spark => ("spark", 1),
@@ -91,8 +92,7 @@ impl Pipelines {
             // Glows shine through whatever stands before them, so that a hidden outlier still shows.
             let depth_compare =
                 if shape == Shape::Glow { CompareFunction::Always } else { CompareFunction::GreaterEqual };
-            let is_solid = matches!(shape, Shape::Box | Shape::Gem);
-            pipeline(program_of(shape).0, &marks, &[Some(&records_layout)], is_solid, depth_compare)
+            pipeline(program_of(shape).0, &marks, &[Some(&records_layout)], shape.is_solid(), depth_compare)
         });
         let glyphs = pipeline(
             "glyph",

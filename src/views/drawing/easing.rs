@@ -26,6 +26,11 @@ impl Drawing {
                 marks.clear();
             }
             for (mark, old) in marks.iter_mut().zip(old) {
+                mark.colour = old.colour.towards(mark.colour, share);
+                if let Some((from, to)) = old.sector().zip(mark.sector()) {
+                    *mark = mark.reshaped(from.towards(to, share));
+                    continue;
+                }
                 let [low, high] =
                     [-1.0, 1.0].map(|end| between(old.centre + old.reach * end, mark.centre + mark.reach * end));
                 (mark.centre, mark.reach) = match shape {
@@ -34,7 +39,6 @@ impl Drawing {
                     Shape::Pane => (between(old.centre, mark.centre), mark.reach),
                     _ => (between(old.centre, mark.centre), old.reach.lerp(mark.reach, share)),
                 };
-                mark.colour = old.colour.towards(mark.colour, share);
             }
         }
         eased.labels.retain_mut(|label| {

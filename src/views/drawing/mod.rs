@@ -2,6 +2,7 @@
 
 mod easing;
 mod mark;
+mod sector;
 mod space;
 mod target;
 mod words;
@@ -9,6 +10,7 @@ mod words;
 use glam::Vec3;
 
 pub use self::mark::{Mark, Shape};
+pub use self::sector::Sector;
 pub use self::space::{Aabb, Side};
 pub use self::target::{Action, Target};
 pub use self::words::{Caption, Inscription, Label, LabelStyle, LegendEntry, MapFloor};
@@ -61,9 +63,11 @@ impl Drawing {
         for (shape, marks) in Shape::ALL.into_iter().zip(&mut self.marks) {
             marks.retain_mut(|mark| {
                 let (level, opacity) = (level(mark.processor()), f32::from(mark.colour.0[3]) / 255.0);
-                let is_solid = matches!(shape, Shape::Box | Shape::Gem);
-                mark.colour =
-                    if is_solid { darker(mark.colour, level) } else { mark.colour.faded(opacity * level * level) };
+                mark.colour = if shape.is_solid() {
+                    darker(mark.colour, level)
+                } else {
+                    mark.colour.faded(opacity * level * level)
+                };
                 level > 0.0
             });
         }
@@ -88,19 +92,19 @@ impl Drawing {
         hits.filter(|hit| hit.1 >= nearest).min_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The boxes and gems.
+    /// The boxes, gems and wedges.
     pub fn solids(&self) -> impl Iterator<Item = &Mark> {
-        self.marks(Shape::Box).iter().chain(self.marks(Shape::Gem))
+        self.marks(Shape::Box).iter().chain(self.marks(Shape::Gem)).chain(self.marks(Shape::Wedge))
     }
 
     /// The first solid mark along a ray, and how far along it is. Marks count as wider by `slack`
     /// for each unit of distance, but only when the ray meets no processor without that help.
     pub fn pick(&self, origin: Vec3, direction: Vec3, slack: f32) -> Option<(&Mark, f32)> {
         let first = |slack: f32| {
-            let hits = self.solids().filter(|mark| slack == 0.0 || mark.processor().is_some()).filter_map(|mark| {
-                let wider = Mark::new(mark.centre, mark.reach + slack * mark.centre.distance(origin), mark.colour);
-                Some((mark, wider.bounds().hit(origin, direction)?))
-            });
+            let hits = self
+                .solids()
+                .filter(|mark| slack == 0.0 || mark.processor().is_some())
+                .filter_map(|mark| Some((mark, mark.hit(origin, direction, slack * mark.centre.distance(origin))?)));
             hits.min_by(|a, b| a.1.total_cmp(&b.1))
         };
         let exact = first(0.0);
