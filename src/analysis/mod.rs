@@ -27,6 +27,7 @@ pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;
 pub use iterations::Iterations;
 pub use metric::{Metric, Unit};
+pub(crate) use outliers::median;
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
 pub use prediction::{Changes, Network, Prediction, Replay};

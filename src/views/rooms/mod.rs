@@ -18,7 +18,7 @@ pub(super) use self::density::Densities;
 pub use self::ribbons::Ribbons;
 pub(super) use self::ribbons::Trails;
 pub(super) use self::room::Room;
-pub(super) use self::walls::{edges_in_the_clear, outline};
+pub(super) use self::walls::{WALLS, draw_glass_box, edges_in_the_clear, outline, projected, with};
 use super::{Controls, Drawing, Subject};
 use crate::analysis::Metric;
 

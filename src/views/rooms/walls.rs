@@ -7,7 +7,7 @@ use crate::views::palette::{self, Colour};
 use crate::views::{Aabb, Drawing, Label, LabelStyle, Mark, Shape, Side};
 
 /// The floor and the four walls, each with the side from which it is seen: inside.
-pub(super) const WALLS: [Side; 5] = [
+pub(in crate::views) const WALLS: [Side; 5] = [
     Side { axis: 1, positive: true },
     Side { axis: 0, positive: true },
     Side { axis: 0, positive: false },
@@ -17,13 +17,13 @@ pub(super) const WALLS: [Side; 5] = [
 /// From this size of a room on screen its near edges are out of sight, so the far walls are labelled too.
 const CLOSE_POINTS: f32 = 560.0;
 
-pub(super) fn with(mut point: Vec3, axis: usize, value: f32) -> Vec3 {
+pub(in crate::views) fn with(mut point: Vec3, axis: usize, value: f32) -> Vec3 {
     point[axis] = value;
     point
 }
 
 /// Where `point` falls on the wall that is seen from `side`.
-pub(super) fn projected(point: Vec3, room: Aabb, side: Side) -> Vec3 {
+pub(in crate::views) fn projected(point: Vec3, room: Aabb, side: Side) -> Vec3 {
     with(point, side.axis, if side.positive { room.min[side.axis] } else { room.max[side.axis] })
 }
 
@@ -81,19 +81,37 @@ pub(super) fn draw(drawing: &mut Drawing, room: &Room, cloud: &Cloud<'_>) {
     if room.dimensions() < 3 {
         return draw_sheet(drawing, room, cloud, &ticks);
     }
+    let titles = room.axes.map(|axis| axis.map(|axis| cloud.axes[axis].title()).unwrap_or_default());
+    draw_glass_box(drawing, bounds, &titles, &ticks);
+}
+
+/// The far walls of `bounds`, with a title and with ticks at their coordinates along x, y and z.
+pub(in crate::views) fn draw_glass_box(
+    drawing: &mut Drawing,
+    bounds: Aabb,
+    titles: &[String; 3],
+    ticks: &[Vec<(f32, String)>; 3],
+) {
     for side in WALLS {
-        draw_pane(drawing, bounds, projected(bounds.centre(), bounds, side), side.axis, &ticks, |mark| {
+        draw_pane(drawing, bounds, projected(bounds.centre(), bounds, side), side.axis, ticks, |mark| {
             mark.seen_from(side)
         });
     }
     for edge in edges_in_the_clear(bounds) {
-        let title = room.axes[edge.axis].map(|axis| cloud.axes[axis].title()).unwrap_or_default();
-        label_edge(drawing, &edge, bounds, &title, &ticks[edge.axis], 0.0);
+        let title = &titles[edge.axis];
+        label_edge(drawing, &edge, bounds, title, &ticks[edge.axis], 0.0);
         // The same edge across the floor or the wall, with its words on the inner face.
         let (across, inwards) = [(2, Vec3::Y), (0, edge.away.with_z(0.0)), (0, Vec3::Y)][edge.axis];
         let point = with(edge.point, across, bounds.min[across] + bounds.max[across] - edge.point[across]);
         let far = Edge { point, away: inwards, ..edge };
-        label_edge(drawing, &far, bounds, &title, &ticks[edge.axis], CLOSE_POINTS / room.size());
+        label_edge(
+            drawing,
+            &far,
+            bounds,
+            title,
+            &ticks[edge.axis],
+            CLOSE_POINTS / (bounds.max - bounds.min).min_element(),
+        );
     }
 }
 
