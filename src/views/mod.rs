@@ -6,10 +6,15 @@ mod ageing;
 mod axis;
 mod bar_matrix;
 mod controls;
+mod diagram;
+mod dial;
 mod drawing;
 mod facts;
 mod forest;
+mod gauge;
 mod highlights;
+mod layer_difference;
+mod lineup;
 mod memo;
 mod names;
 pub mod palette;
@@ -20,6 +25,8 @@ mod search;
 mod skyscraper;
 mod stage;
 mod subject;
+mod volume;
+mod wall;
 
 use std::collections::BTreeSet;
 
@@ -30,12 +37,15 @@ pub use self::ageing::{Ageing, Presence};
 pub use self::axis::Axis;
 pub use self::bar_matrix::BarMatrix;
 pub use self::controls::Controls;
+pub use self::diagram::{Components, Detail, Diagrams, Piece};
+pub use self::dial::{Kiviat, Pie, RadialPie, Scalar};
 pub use self::drawing::{
     Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Sector, Shape,
     Side, Target,
 };
 pub use self::facts::Facts;
 pub use self::forest::Forest;
+pub use self::layer_difference::LayerDifference;
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
 pub use self::scattercube::Scattercube;
@@ -43,6 +53,8 @@ pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::stage::floor;
 pub use self::subject::Subject;
+pub use self::volume::Volume;
+pub use self::wall::{Order, Wall};
 use crate::analysis::{Metric, Sample};
 use crate::run::text::elided;
 use crate::run::{Block, Result, Run, TimeRange};
@@ -245,9 +257,15 @@ impl View {
 
 views! {
     Forest,
+    Wall,
+    LayerDifference,
+    Volume,
 
     Scattercube,
     Skyscraper,
+    Kiviat,
+    Pie,
+    RadialPie,
 
     BarMatrix,
 

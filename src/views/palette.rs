@@ -98,3 +98,13 @@ pub fn ramp(share: f32) -> Colour {
     let colorous::Color { r, g, b } = colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * f64::from(share));
     Colour::opaque(r, g, b)
 }
+
+/// The operations that communication is split into, longest first. The last is for all the rest.
+pub const OPERATIONS: [Colour; 6] = [
+    Colour::opaque(0xe6, 0x9f, 0x24),
+    Colour::opaque(0x14, 0xb8, 0x8a),
+    Colour::opaque(0xb5, 0x5f, 0xc4),
+    Colour::opaque(0xa9, 0xd6, 0x5c),
+    Colour::opaque(0xa8, 0x5c, 0x22),
+    Colour::opaque(0xa8, 0xa2, 0x90),
+];

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use super::diagram::Splits;
 use super::memo::Memo;
 use super::rooms::Colours;
 use super::{Colouring, Moment, Scale};
@@ -28,6 +29,7 @@ pub struct Subject {
     pub layer_axis: usize,
     baselines: Memo<Option<u32>, Arc<Baseline>>,
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
+    pub(super) splits: Splits,
     hot_spots: OnceLock<Vec<HotSpot>>,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
@@ -56,6 +58,7 @@ impl Subject {
             metrics,
             telling,
             bands,
+            splits: Splits::default(),
             hot_spots: OnceLock::new(),
             extremes: Memo::default(),
             colours: Memo::default(),

@@ -1,0 +1,143 @@
+//! The processors of a block at one moment, for the views that a block can be opened as.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::highlights::Highlights;
+use super::names::brief_name;
+use super::{Caption, Controls, Drawing, Inputs, LegendEntry, Mark, Shape, Subject, palette};
+use crate::analysis::Sample;
+use crate::run::text::{counted, elided, grouped};
+use crate::run::{Block, Error, GridShape, Result, Run};
+
+/// Up to this many processors have room for their names. More go by the numbers of their ranks.
+const MOST_NAMED: usize = 12;
+
+pub(super) struct Lineup<'a> {
+    pub inputs: Inputs<'a>,
+    pub run: &'a Run,
+    /// In order.
+    pub members: Vec<u32>,
+    pub sample: Sample<'a>,
+    pub highlights: Highlights<'a>,
+    block: Option<&'a Block>,
+}
+
+/// The processor with the most work of those that the first finding to name any blames.
+pub(super) fn suspect(subject: &Subject) -> Option<u32> {
+    let work = |&processor: &u32| subject.run.processors()[processor as usize].totals.work();
+    subject.diagnosis.findings.iter().find_map(|finding| finding.place.processors.iter().copied().max_by_key(work))
+}
+
+/// The coordinates along each axis of the smallest box around `block`. None is empty or outside the grid.
+pub(super) fn spans(block: Option<&Block>, grid: &GridShape) -> Vec<Range<u32>> {
+    let along = |(axis, &size): (usize, &u32)| match block.filter(|block| block.check_inside(grid).is_ok()) {
+        None => 0..size,
+        Some(Block::Box(ranges)) => {
+            ranges.iter().find(|range| range.0 == axis).map_or(0..size, |(_, own)| *own.start()..own.end() + 1)
+        }
+        Some(Block::Ranks(ranges)) => {
+            let each = ranges.iter().map(|cells| {
+                let [first, last] = [cells.start(), cells.end()].map(|cell| cell / grid.stride(axis));
+                if first / size == last / size { first % size..last % size + 1 } else { 0..size }
+            });
+            each.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..size)
+        }
+    };
+    grid.sizes().iter().enumerate().map(along).collect()
+}
+
+/// The block with these `spans`, or none if that is the whole grid.
+pub(super) fn block_of(spans: &[Range<u32>], grid: &GridShape) -> Option<Block> {
+    let limited = spans.iter().enumerate().filter(|(axis, span)| span.len() < grid.sizes()[*axis] as usize);
+    let ranges: Vec<_> = limited.map(|(axis, span)| (axis, span.start..=span.end - 1)).collect();
+    (!ranges.is_empty()).then_some(Block::Box(ranges))
+}
+
+/// `block` for people.
+pub(super) fn block_name(block: &Block, _grid: &GridShape) -> String {
+    block.to_string()
+}
+
+/// Lets the user type a block. An empty line is the whole grid.
+pub(super) fn offer_block(block: &mut Option<Block>, grid: &GridShape, controls: &mut dyn Controls) {
+    let text = block.as_ref().map(|block| block_name(block, grid)).unwrap_or_default();
+    controls.type_in("Block", &text, "all", &mut |typed| {
+        let parse = || typed.parse::<Block>().and_then(|new| new.check_inside(grid).map(|()| new));
+        *block = (!typed.trim().is_empty()).then(parse).transpose()?;
+        Ok(())
+    });
+}
+
+/// Why a view of time cannot show `run`, if it cannot.
+pub(super) fn lacks_times(run: &Run) -> Option<&'static str> {
+    run.is_counters_only().then_some("it shows how time was spent, and this run has only counters")
+}
+
+impl<'a> Lineup<'a> {
+    /// It fails if `block` is not on the grid.
+    pub fn of(inputs: &Inputs<'a>, block: Option<&'a Block>) -> Result<Self> {
+        let run = &inputs.subject.run;
+        block.map_or(Ok(()), |block| block.check_inside(run.grid())).map_err(Error::Invalid)?;
+        let is_member =
+            |&id: &u32| block.is_none_or(|block| block.contains(run.processors()[id as usize].cell, run.grid()));
+        let (members, sample) = (run.processor_ids().filter(is_member).collect(), inputs.sample()?);
+        Ok(Self { inputs: *inputs, run, members, highlights: Highlights::new(inputs, &sample)?, sample, block })
+    }
+
+    pub fn cell(&self, processor: u32) -> u32 {
+        self.run.processors()[processor as usize].cell
+    }
+
+    /// The one of some `neighbours` that stands for them all: one that is lit, or else the most `extreme`.
+    pub fn foremost(&self, neighbours: &[u32], extreme: impl Fn(u32) -> f64) -> Option<u32> {
+        let light = |processor| (self.highlights.is_selected(processor), self.highlights.is_outlier(processor));
+        neighbours.iter().copied().max_by(|&a, &b| light(a).cmp(&light(b)).then(extreme(a).total_cmp(&extreme(b))))
+    }
+
+    /// The [foremost](Self::foremost) of each `size` neighbours among `processors`.
+    pub fn thinned(&self, processors: &[u32], size: usize, extreme: impl Fn(u32) -> f64) -> Vec<u32> {
+        processors.chunks(size.max(1)).filter_map(|neighbours| self.foremost(neighbours, &extreme)).collect()
+    }
+
+    /// Whether its [tags](Self::tag) are the numbers of ranks.
+    pub fn is_numbered(&self) -> bool {
+        self.members.len() > MOST_NAMED && self.run.ranks() as usize == self.run.processors().len()
+    }
+
+    /// The fewest words that tell `processor` from the others.
+    pub fn tag(&self, processor: u32) -> String {
+        let number = self.is_numbered().then(|| self.run.processors()[processor as usize].rank.to_string());
+        number.unwrap_or_else(|| brief_name(self.run, processor))
+    }
+
+    /// Gives `processor` its glow and its callout at `top`, if it is lit.
+    pub fn crown(&self, drawing: &mut Drawing, processor: u32, top: Vec3, radius: f32) {
+        drawing.labels.extend(self.highlights.callout(processor, top));
+        if let Some(light) = self.highlights.light(processor) {
+            let glow = light.faded(self.highlights.glow_strength() * 0.6);
+            drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), glow).of(processor));
+        }
+    }
+
+    /// A caption that says who is shown, `how`, and what is wrong.
+    pub fn caption(&self, title: &str, how: &str, legend: Vec<LegendEntry>) -> Caption {
+        let (count, all) = (self.members.len() as u64, counted(self.run.processors().len() as u64, "processor"));
+        let who = match self.block {
+            Some(block) => {
+                format!("{} of {all}, at {}", grouped(count), elided(&block_name(block, self.run.grid()), 48))
+            }
+            None => all,
+        };
+        let what = (format!("{who}  ·  {how}  ·  {}", self.inputs.scope()), palette::QUIET_TEXT);
+        let lines = [what].into_iter().chain(self.highlights.verdict()).collect();
+        Caption { title: title.to_owned(), lines, legend, map: Vec::new() }
+    }
+
+    /// The time at the end of a scale for diagrams of these `totals`. It holds still in play.
+    pub fn longest(&self, totals: impl Iterator<Item = i64>) -> i64 {
+        let still = self.inputs.moment.moving_length.map(|_| self.sample.length());
+        still.or(totals.max()).unwrap_or(0).max(1)
+    }
+}

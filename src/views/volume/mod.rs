@@ -1,0 +1,163 @@
+//! The volume: each processor at its place in the grid, as large as it is unusual, so that an inner fault shows.
+
+mod cells;
+mod lattice;
+mod settings;
+
+use glam::UVec3;
+
+use self::cells::{Cell, NOTABLE};
+use self::lattice::Lattice;
+pub use self::settings::Volume;
+use super::gauge::Gauge;
+use super::lineup::Lineup;
+use super::names::full_name;
+use super::rooms::draw_glass_box;
+use super::{Aabb, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Subject, Topic, ViewKind, palette};
+use crate::analysis::{Actors, median};
+use crate::run::{Block, Kind, Result, Run};
+
+/// How far those that share the work are from the median of their kind, over the whole grid.
+struct Deviations {
+    /// For each processor. The others have none.
+    each: Vec<Option<f64>>,
+    /// The median of the first kind.
+    usual: f64,
+}
+
+impl Deviations {
+    fn of(run: &Run, gauge: &Gauge) -> Self {
+        let (actors, mut each) = (Actors::of(run).processors, vec![None; run.processors().len()]);
+        let kind_of = |processor: u32| run.processors()[processor as usize].kind();
+        let medians = Kind::ALL.map(|kind| {
+            let own = actors.iter().filter(|&&actor| kind_of(actor) == kind);
+            median(&mut own.map(|&actor| gauge.values[actor as usize]).collect::<Vec<_>>())
+        });
+        for &actor in &actors {
+            each[actor as usize] = Some(gauge.values[actor as usize] - medians[kind_of(actor) as usize]);
+        }
+        Self { each, usual: medians[kind_of(actors[0]) as usize] }
+    }
+}
+
+/// The cell to draw at each place that the `cuts` leave, given as a direction and an offset. What lies between a cut
+/// and the usual eye is gone: the left, the top and the front.
+fn choose(
+    lattice: &Lattice<'_>,
+    lineup: &Lineup<'_>,
+    cuts: &[(usize, u32)],
+    share: impl Fn(u32) -> Option<f32>,
+) -> Vec<Cell> {
+    let places = lattice.places();
+    let mut chosen: Vec<Option<Cell>> =
+        std::iter::repeat_with(|| None).take(places.element_product() as usize).collect();
+    let claim = |cell: &Cell| (cell.face.is_some(), lineup.highlights.is_selected(cell.processor), cell.share.abs());
+    for &processor in &lineup.members {
+        let (offset, Some(share)) = (lattice.offset(lineup.cell(processor)), share(processor)) else { continue };
+        if cuts.iter().any(|&(direction, at)| if direction == 1 { offset.y > at } else { offset[direction] < at }) {
+            continue;
+        }
+        let cut = cuts.iter().find(|&&(direction, at)| offset[direction] == at);
+        let face = cut.map(|&(direction, _)| (direction, lattice.point(offset)[direction]));
+        let (cell, place) = (Cell { processor, share, face }, offset / lattice.merged);
+        let best = &mut chosen[((place.x * places.y + place.y) * places.z + place.z) as usize];
+        if best.as_ref().is_none_or(|best| claim(&cell) > claim(best)) {
+            *best = Some(cell);
+        }
+    }
+    chosen.into_iter().flatten().collect()
+}
+
+impl ViewKind for Volume {
+    fn name(&self) -> &'static str {
+        "volume"
+    }
+
+    fn about(&self) -> &'static str {
+        "Each processor at its place in the grid, as large as it is far from the median, so that an inner fault shows"
+    }
+
+    fn topic(&self) -> Topic {
+        Topic::Grid
+    }
+
+    fn fault(&self) -> Option<&'static str> {
+        let has_repeats = self.axes.is_some_and(|[a, b, c]| a == b || b == c || a == c);
+        has_repeats.then_some("the three axes of a volume must differ")
+    }
+
+    fn look(&self) -> Option<Look> {
+        Some(Look { yaw: -31.0, pitch: 21.0, field: 28.0, part: None })
+    }
+
+    fn bounds(&self, run: &Run) -> Aabb {
+        Lattice::new(self, run).bounds
+    }
+
+    fn is_read_from_above(&self, run: &Run) -> bool {
+        Lattice::new(self, run).spans[1].len() == 1
+    }
+
+    fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
+        let lineup = Lineup::of(inputs, self.block.as_ref())?;
+        let (run, gauge) = (lineup.run, Gauge::of(self.metric.as_ref(), inputs.subject, &lineup.sample)?);
+        let (lattice, Deviations { each, usual }) = (Lattice::new(self, run), Deviations::of(run, &gauge));
+        let reach = gauge.reach(inputs, usual, each.iter().flatten().fold(0.0, |most, each| each.abs().max(most)))?;
+        let cuts = self.cuts_in(&lattice);
+        let cells = choose(&lattice, &lineup, &cuts, |p| each[p as usize].map(|deviation| (deviation / reach) as f32));
+
+        let mut drawing = Drawing::default();
+        let weight = |cell: &Cell| (lineup.highlights.is_outlier(cell.processor), cell.share.abs().to_bits());
+        let worst = cells.iter().filter(|cell| cell.share.abs() >= NOTABLE).max_by_key(|cell| weight(cell));
+        let selected =
+            cells.iter().filter(|cell| inputs.selection.len() <= 4 && inputs.selection.contains(&cell.processor));
+        let others = selected.filter(|cell| worst.is_none_or(|worst| worst.processor != cell.processor));
+        for &Cell { processor, share, .. } in worst.into_iter().chain(others) {
+            let (cell, deviation) = (lineup.cell(processor), each[processor as usize].unwrap_or(0.0));
+            let words = [full_name(run, processor), run.grid().place_name(cell), gauge.signed(deviation)].join("  ·  ");
+            let own = palette::diverging(share.signum()).towards(palette::SELECTED, 0.3);
+            let colour = if lineup.highlights.is_selected(processor) { palette::SELECTED } else { own };
+            let label = Label::new(LabelStyle::Callout, words, lattice.point(lattice.offset(cell)), glam::Vec3::Y);
+            drawing.labels.push(Label { colour, gap: 52.0, processor: Some(processor), ..label });
+        }
+        if let Some(worst) = worst {
+            cells::draw_guides(&mut drawing, &lattice, lineup.cell(worst.processor), worst.share);
+        }
+        cells::draw(&mut drawing, &lattice, &lineup, &cells);
+        for &(direction, at) in &cuts {
+            let name = format!("cut at {}={}", lattice.title(direction), lattice.spans[direction].start + at);
+            cells::draw_cut(&mut drawing, &lattice, (direction, lattice.point(UVec3::splat(at))[direction]), name);
+        }
+        let (titles, ticks) = ([0, 1, 2].map(|way| lattice.title(way)), [0, 1, 2].map(|way| lattice.ticks(way)));
+        draw_glass_box(&mut drawing, lattice.bounds, &titles, &ticks);
+
+        let mut legend =
+            gauge.legend(format!("{} against the median of {}:", gauge.metric.title(), gauge.show(usual)), reach);
+        legend.extend(lineup.highlights.legend().filter(|entry| entry.swatch == Some(palette::SELECTED)));
+        let shared = lineup.members.len().div_ceil(lattice.places().element_product() as usize);
+        legend.extend(
+            (shared > 1).then(|| LegendEntry::note(format!("a cube is the most unusual of {shared} processors"))),
+        );
+        let how = if run.catalog().grid.is_meaningful() {
+            format!("{:#} grid", run.grid())
+        } else {
+            "in rank order".to_owned()
+        };
+        drawing.caption = lineup.caption("Volume", &how, legend);
+        Ok(drawing)
+    }
+
+    fn narrow(&mut self, block: &Block) -> bool {
+        self.block = Some(block.clone());
+        true
+    }
+
+    fn advance(&mut self, by: i32, inputs: &Inputs<'_>) -> bool {
+        self.move_cut(by, inputs.subject);
+        true
+    }
+
+    fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {
+        self.offer_all(subject, controls);
+    }
+}
