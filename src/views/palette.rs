@@ -108,3 +108,8 @@ pub const OPERATIONS: [Colour; 6] = [
     Colour::opaque(0xa8, 0x5c, 0x22),
     Colour::opaque(0xa8, 0xa2, 0x90),
 ];
+
+/// The colour of words that are written on a surface of this colour.
+pub fn ink_on(Colour([red, green, ..]): Colour) -> Colour {
+    if u32::from(red) + 2 * u32::from(green) > 460 { BACKGROUND } else { SELECTED }
+}

@@ -9,11 +9,12 @@ use super::{RADIUS, point, round_view};
 use crate::analysis::{Metric, median};
 use crate::run::text::percent;
 use crate::run::time::{seconds, summed};
-use crate::run::{Band, BandTimes, Block, Kind, Result};
+use crate::run::{Band, BandTimes, Block, Kind, Processor, Result};
 use crate::views::gauge::Gauge;
 use crate::views::lineup::{self, Lineup};
 use crate::views::{
-    Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Mark, Sector, Shape, Subject, ViewKind, palette,
+    Controls, Drawing, Inputs, Inscription, Label, LabelStyle, LegendEntry, Mark, Sector, Shape, Subject, ViewKind,
+    palette,
 };
 
 const HOLE: f32 = 19.0;
@@ -22,6 +23,7 @@ const HEIGHT: f32 = 3.5;
 const RAISED: f32 = 2.5;
 /// A sector with a smaller share has no room for its number.
 const LEAST_LABELLED: f64 = 0.025;
+const LEAST_NAMED: f64 = 0.008;
 
 /// What a pie shares out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +53,7 @@ impl Scalar {
     /// Its seconds on each processor, unless it is a metric. Like is compared with like, over the whole grid.
     fn times(&self, lineup: &Lineup<'_>) -> Vec<f64> {
         let busy = |times: &BandTimes| seconds(times[Band::Compute]) + seconds(times[Band::System]);
-        let each = || lineup.sample.bands.iter().zip(lineup.run.processors().iter().map(crate::run::Processor::kind));
+        let each = || lineup.sample.bands.iter().zip(lineup.run.processors().iter().map(Processor::kind));
         let norms = Kind::ALL.map(|kind| {
             let mut own: Vec<_> = each().filter(|each| each.1 == kind).map(|each| busy(each.0)).collect();
             (median(&mut own), own.into_iter().fold(0.0, f64::max))
@@ -79,9 +81,11 @@ pub struct Pie {
 
 /// The processor that stands for each sector, and the sum in it. The lit never share one with the others.
 fn sectors(lineup: &Lineup<'_>, value: impl Fn(u32) -> f64) -> Vec<(u32, f64)> {
+    let is_lit = |processor: &u32| lineup.highlights.light(*processor).is_some();
+    let lit_size = lineup.members.iter().copied().filter(is_lit).count().div_ceil(super::MOST_SECTORS).max(1);
     let parts = lineup.members.chunks(super::sector_size(lineup)).flat_map(|neighbours| {
-        let is_lit = |processor: &u32| lineup.highlights.light(*processor).is_some();
-        <[Vec<u32>; 2]>::from(neighbours.iter().copied().partition(is_lit))
+        let (lit, others): (Vec<_>, Vec<_>) = neighbours.iter().copied().partition(is_lit);
+        lit.chunks(lit_size).map(Vec::from).chain([others]).collect::<Vec<_>>()
     });
     parts.filter_map(|part| Some((lineup.foremost(&part, &value)?, part.iter().copied().map(&value).sum()))).collect()
 }
@@ -97,15 +101,18 @@ fn draw_sectors(drawing: &mut Drawing, lineup: &Lineup<'_>, sectors: &[(u32, f64
         let sector =
             Sector { hub: Vec3::ZERO, inner: HOLE, outer: [outer; 2], angles: [start + gap, end - gap], height };
         let plain = palette::band(Band::Compute).towards(palette::PLINTH, if is_dark { 0.3 } else { 0.0 });
-        drawing.add(Shape::Wedge, Mark::wedge(sector, light.unwrap_or(plain)).of(processor));
+        let colour = light.unwrap_or(plain);
+        drawing.add(Shape::Wedge, Mark::wedge(sector, colour).of(processor));
         is_dark = !is_dark;
         if share >= LEAST_LABELLED {
-            let at = point(angle, HOLE * 0.35 + outer * 0.65, height + 0.1);
-            let label = Label::new(LabelStyle::Tag, percent(share), at, Vec3::ZERO);
-            drawing.labels.push(Label { gap: -6.0, processor: Some(processor), ..label });
+            let (text, size) = (percent(share), (share as f32 * 60.0).min(2.6));
+            let width = text.len() as f32 * Inscription::LETTER * size;
+            let at = point(angle, HOLE.midpoint(outer), height + 0.05) - Vec3::X * width / 2.0;
+            let upright = Inscription::upright(text, at, size, width + size, palette::ink_on(colour));
+            drawing.inscriptions.push(Inscription { up: Vec3::NEG_Z * size * 1.25, ..upright });
         }
-        lineup.crown(drawing, processor, point(angle, outer - 3.0, height), 9.0);
-        placed.push((processor, angle));
+        lineup.crown(drawing, processor, point(angle, outer - 0.5, height), 9.0);
+        placed.extend((share >= LEAST_NAMED || light.is_some()).then_some((processor, angle)));
     }
     super::draw_tags(drawing, lineup, &placed, HEIGHT);
 }
@@ -149,7 +156,7 @@ impl ViewKind for Pie {
         }
 
         let mut legend = vec![LegendEntry::new(palette::band(Band::Compute), &title)];
-        legend.extend(super::notes(&lineup, "a sector is the sum"));
+        legend.extend(super::notes(&lineup, "an unlit sector is the sum"));
         drawing.caption = lineup.caption("Pie", &format!("angle is {title}"), legend);
         Ok(drawing)
     }

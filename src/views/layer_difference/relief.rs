@@ -8,19 +8,20 @@ use crate::views::names::full_name;
 use crate::views::{Aabb, Drawing, Label, LabelStyle, Mark, Scale, Shape, palette};
 
 /// The longer side of the plane.
-const SIDE: f32 = 60.0;
+const SIDE: f32 = 63.0;
 /// The length of a column at the end of the scale.
-const LENGTH: f32 = 17.0;
+const LENGTH: f32 = 19.0;
 const MOST_ALONG: u32 = 48;
 /// From this share of the scale on, a column shines and may be named.
 pub(super) const NOTABLE: f32 = 0.5;
 
 /// The room of the plane and its columns.
 pub(super) fn room(layering: &Layering<'_>) -> Aabb {
-    let sides = (layering.size.as_vec2() / layering.size.max_element().max(2) as f32).max(Vec2::splat(0.1)) * SIDE;
+    let least = Vec2::select(layering.size.cmpgt(UVec2::ONE), Vec2::splat(0.6), Vec2::splat(0.1));
+    let sides = (layering.size.as_vec2() / layering.size.max_element().max(2) as f32).max(least) * SIDE;
     // A row has the width that a square takes up on screen.
     let sides = sides.with_x(sides.x + (sides.x - sides.y).max(0.0) * 0.3);
-    let (middle, reach) = (board::point(-38.0, 5.0), Vec3::new(sides.x / 2.0, LENGTH, sides.y / 2.0));
+    let (middle, reach) = (board::point(-33.0, 4.0), Vec3::new(sides.x / 2.0, LENGTH, sides.y / 2.0));
     Aabb { min: middle - reach, max: middle + reach }
 }
 
@@ -46,7 +47,7 @@ pub(super) fn draw(drawing: &mut Drawing, comparison: &Comparison<'_>, layer: u3
         let (processor, share) = (comparison.processor(difference), share_of(difference));
         let colour = if is_selected(difference) { palette::SELECTED } else { palette::diverging(share) };
         // Where little differs, the gaps are wide enough to show what hangs below.
-        let half = Vec2::splat(pitch.min_element().max(1.6 * share.abs()) * (0.24 + 0.16 * share.abs().sqrt()));
+        let half = Vec2::splat(pitch.min_element().max(1.6 * share.abs()) * (0.15 + 0.25 * share.abs().sqrt()));
         let foot = on_plane(room, (place.as_vec2() + 0.5) / count.as_vec2());
         let (tip, reach) =
             (foot + Vec3::Y * share * LENGTH, Vec3::new(half.x, share.abs() * LENGTH / 2.0 + 0.06, half.y));
@@ -57,7 +58,7 @@ pub(super) fn draw(drawing: &mut Drawing, comparison: &Comparison<'_>, layer: u3
         if worst == Some(difference.spot) || is_selected(difference) && lineup.inputs.selection.len() <= 4 {
             let text =
                 format!("{}  {}", full_name(lineup.run, processor), comparison.gauge.signed(difference.amount()));
-            let label = Label::new(LabelStyle::Callout, text, tip, Vec3::Y);
+            let label = Label::new(LabelStyle::Callout, text, tip.max(foot), Vec3::Y);
             drawing.labels.push(Label {
                 colour: colour.towards(palette::TEXT, 0.35),
                 processor: Some(processor),
@@ -84,16 +85,18 @@ fn draw_plane(drawing: &mut Drawing, layering: &Layering<'_>, room: Aabb, count:
         if axes.is_empty() {
             continue;
         }
-        let (size, away) = (layering.size[direction], [Vec3::Z - Vec3::Y, Vec3::NEG_X][direction]);
+        let (size, away) = (layering.size[direction], [Vec3::Z - Vec3::Y, Vec3::X][direction]);
+        // The left edge has the ruler.
+        let edge = Vec2::X * direction as f32;
         let step = Scale::round_step(f64::from(size) / 8.0).max(1.0) as usize;
         for index in (0..size).step_by(step) {
             let cell = layering.cell(0, if direction == 0 { index * layering.size.y } else { index });
             let text: Vec<_> = axes.iter().map(|&axis| layering.grid.coordinate(cell, axis).to_string()).collect();
-            let at = on_plane(room, along * (index as f32 + 0.5) / size as f32);
+            let at = on_plane(room, edge + along * (index as f32 + 0.5) / size as f32);
             drawing.labels.push(Label::new(LabelStyle::Tick, text.join(","), at, away));
         }
         let names: Vec<_> = axes.iter().map(|&axis| layering.grid.axis_name(axis)).collect();
-        let name = Label::new(LabelStyle::Name, names.join(","), on_plane(room, along * 0.5), away);
+        let name = Label::new(LabelStyle::Name, names.join(","), on_plane(room, edge + along * 0.5), away);
         drawing.labels.push(Label { gap: 26.0, ..name });
     }
 }
@@ -108,11 +111,10 @@ fn draw_ruler(drawing: &mut Drawing, comparison: &Comparison<'_>, room: Aabb, re
         drawing.add(Shape::Line, Mark::line(at(amount), at(amount) - Vec3::X, 1.0, colour));
         let tick = Label::new(LabelStyle::Tick, comparison.gauge.signed(amount), at(amount) - Vec3::X, Vec3::NEG_X);
         drawing.labels.push(Label { is_flush: true, ..tick });
-        let far = at(amount).with_x(room.max.x);
-        drawing.add(
-            Shape::Line,
-            Mark::line(at(amount), far, 1.0, palette::STRUCTURE.faded(if amount > 0.0 { 0.07 } else { 0.0 })),
-        );
+        let back = Mark::line(at(amount), at(amount).with_x(room.max.x), 1.0, palette::STRUCTURE.faded(0.07));
+        if amount > 0.0 {
+            drawing.add(Shape::Line, back);
+        }
     }
     drawing
         .labels

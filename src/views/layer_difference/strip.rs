@@ -5,6 +5,7 @@ use glam::{UVec2, Vec2, Vec3};
 use super::LayerDifference;
 use super::board::{self, REACH};
 use super::comparison::Comparison;
+use crate::run::text::elided;
 use crate::views::rooms::outline;
 use crate::views::{Aabb, Action, Drawing, Mark, Shape, Target, View, palette};
 
@@ -30,7 +31,7 @@ pub(super) fn draw(
     let groups = layers.chunks(layering.layers.div_ceil(MOST_PICTURES) as usize);
     let shown: Vec<_> = groups.filter_map(|group| group.iter().max_by_key(claim).copied()).collect();
     let pitch = ((ENDS[1] - ENDS[0]) / shown.len() as f32).min(WIDEST);
-    let name = crate::run::text::elided(&layering.grid.axis_name(layering.axis), 7);
+    let name = elided(&layering.grid.axis_name(layering.axis), 7);
     board::write(drawing, &name, [ENDS[0] - 1.0, LEVEL], 1.0, palette::TEXT);
     board::write(drawing, "against", [ENDS[0] - 1.0, LEVEL - 3.0], 1.0, palette::QUIET_TEXT);
     for (index, &layer) in shown.iter().enumerate() {

@@ -10,13 +10,13 @@ use crate::views::gauge::signed;
 use crate::views::palette::{self, Colour};
 use crate::views::{Action, Drawing, Target};
 
-const LEFT: f32 = 17.0;
+const LEFT: f32 = 19.0;
 /// Where the three columns of numbers end.
 const COLUMNS: [f32; 3] = [48.5, 60.5, 73.5];
 /// The middle of the bars, and how far they reach.
 const BARS: [f32; 2] = [78.4, 3.6];
 const LINE: f32 = 3.3;
-const MOST_CELLS: usize = 8;
+const MOST_CELLS: usize = 12;
 /// Smaller differences, as a share of the scale, are written quietly.
 const WORTH_A_LOOK: f32 = 0.12;
 
@@ -29,7 +29,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     fn line(&mut self, name: &str, numbers: [&str; 3], colours: [Colour; 4]) {
-        board::write(self.drawing, &elided(name, 19), [LEFT, self.level], 0.0, colours[0]);
+        board::write(self.drawing, &elided(name, 16), [LEFT, self.level], 0.0, colours[0]);
         for ((text, right), &colour) in numbers.into_iter().zip(COLUMNS).zip(&colours[1..]) {
             board::write(self.drawing, &elided(text, 10), [right, self.level], 1.0, colour);
         }

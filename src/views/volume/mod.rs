@@ -118,7 +118,7 @@ impl ViewKind for Volume {
             let own = palette::diverging(share.signum()).towards(palette::SELECTED, 0.3);
             let colour = if lineup.highlights.is_selected(processor) { palette::SELECTED } else { own };
             let label = Label::new(LabelStyle::Callout, words, lattice.point(lattice.offset(cell)), glam::Vec3::Y);
-            drawing.labels.push(Label { colour, gap: 52.0, processor: Some(processor), ..label });
+            drawing.labels.push(Label { colour, gap: 96.0, processor: Some(processor), ..label });
         }
         if let Some(worst) = worst {
             cells::draw_guides(&mut drawing, &lattice, lineup.cell(worst.processor), worst.share);
