@@ -63,10 +63,11 @@ impl Gauge {
         signed(difference, |size| self.show(size))
     }
 
-    /// The end of a scale for differences from a `usual` value, which are up to `largest`. It holds still in play.
+    /// The end of a scale for differences from a `usual` value, which are up to `largest`. In play it never
+    /// falls below half of the metric's range, so that a quiet moment looks quiet.
     pub fn reach(&self, inputs: &Inputs<'_>, usual: f64, largest: f64) -> Result<f64> {
         let moving = inputs.moment.moving_length.map(|_| inputs.subject.extremes(&self.metric, inputs.moment));
-        let in_play = moving.transpose()?.map_or(0.0, |(low, high)| (high - low) * self.factor);
+        let in_play = moving.transpose()?.map_or(0.0, |(low, high)| (high - low) / 2.0 * self.factor);
         let of_window = if self.metric.unit() == Unit::Share { self.factor * LEAST_OF_WINDOW } else { 0.0 };
         let reach = largest.max(in_play).max(usual.abs() * LEAST_REACH).max(of_window);
         Ok(if reach.is_normal() { reach } else { 1.0 })

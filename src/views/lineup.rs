@@ -63,7 +63,7 @@ pub(super) fn block_name(block: &Block, _grid: &GridShape) -> String {
 /// Lets the user type a block. An empty line is the whole grid.
 pub(super) fn offer_block(block: &mut Option<Block>, grid: &GridShape, controls: &mut dyn Controls) {
     let text = block.as_ref().map(|block| block_name(block, grid)).unwrap_or_default();
-    controls.type_in("Block", &text, "all", &mut |typed| {
+    controls.type_in("Only", &text, "all", &mut |typed| {
         let parse = || typed.parse::<Block>().and_then(|new| new.check_inside(grid).map(|()| new));
         *block = (!typed.trim().is_empty()).then(parse).transpose()?;
         Ok(())
@@ -118,6 +118,15 @@ impl<'a> Lineup<'a> {
         if let Some(light) = self.highlights.light(processor) {
             let glow = light.faded(self.highlights.glow_strength() * 0.6);
             drawing.add(Shape::Glow, Mark::new(top, Vec3::splat(radius), glow).of(processor));
+        }
+    }
+
+    /// The shape of the grid, for a caption.
+    pub fn grid_in_words(&self) -> String {
+        match self.run.grid() {
+            grid if grid.sizes().len() == 1 => "ranks in a line".to_owned(),
+            grid if self.run.catalog().grid.is_meaningful() => format!("{grid:#} grid"),
+            grid => format!("{grid:#} in rank order"),
         }
     }
 

@@ -77,7 +77,13 @@ fn draw_tags(drawing: &mut Drawing, lineup: &Lineup<'_>, placed: &[(u32, f32)], 
         let label = Label::new(LabelStyle::Tick, lineup.tag(processor), at, Sector::direction(angle));
         let light = lineup.highlights.light(processor);
         let colour = light.map_or(label.colour, |light| light.towards(palette::SELECTED, 0.3));
-        drawing.labels.push(Label { colour, processor: Some(processor), ..label });
+        drawing.labels.push(Label {
+            colour,
+            is_flush: angle.sin().abs() > 0.4,
+            gap: 8.0,
+            processor: Some(processor),
+            ..label
+        });
     }
 }
 

@@ -140,8 +140,8 @@ impl ViewKind for LayerDifference {
         let mut legend = gauge.legend(format!("{} against {other}:", gauge.metric.title()), reach);
         legend.extend(lineup.highlights.legend().filter(|entry| entry.swatch == Some(palette::SELECTED)));
         legend.extend((merged > 1).then(|| LegendEntry::note(format!("a column is the largest of {merged} cells"))));
-        let order = if lineup.run.catalog().grid.is_meaningful() { "" } else { " in rank order" };
-        let how = format!("{:#} grid{order} in {}", lineup.run.grid(), counted(layers.into(), "layer"));
+
+        let how = format!("{}, {}", lineup.grid_in_words(), counted(layers.into(), "layer"));
         drawing.caption = lineup.caption(&format!("Layer {} against {other}", sides[0]), &how, legend);
         drawing.caption.lines.splice(1.., [verdict(&comparison, layer, reach)]);
         Ok(drawing)

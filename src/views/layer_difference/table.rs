@@ -7,6 +7,7 @@ use crate::run::text::elided;
 use crate::run::time::summed;
 use crate::run::{Band, Block};
 use crate::views::gauge::signed;
+use crate::views::names::brief_name;
 use crate::views::palette::{self, Colour};
 use crate::views::{Action, Drawing, Target};
 
@@ -92,10 +93,10 @@ pub(super) fn draw(drawing: &mut Drawing, comparison: &Comparison<'_>, layer: u3
             hint: format!("Click to select {}.", lineup.run.grid().place_name(cell)),
             action: Action::Select(Block::Ranks(vec![cell..=cell])),
         });
-        let name = Some(comparison.layering.spot_name(difference.spot)).filter(|name| !name.is_empty());
+        let has_place = lineup.run.catalog().grid.is_meaningful() && comparison.layering.spots() > 1;
+        let name =
+            if has_place { comparison.layering.spot_name(difference.spot) } else { brief_name(lineup.run, processor) };
         let colour = if lineup.highlights.is_selected(processor) { palette::BEST } else { palette::TEXT };
-        table.row((&name.unwrap_or_else(|| lineup.tag(processor)), colour), difference.values, reach, |value| {
-            gauge.show(value)
-        });
+        table.row((&name, colour), difference.values, reach, |value| gauge.show(value));
     }
 }

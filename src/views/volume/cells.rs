@@ -34,7 +34,7 @@ pub(super) fn draw(drawing: &mut Drawing, lattice: &Lattice<'_>, lineup: &Lineup
                 let centre = with(lattice.place(offset), direction, position);
                 Mark::new(centre, with(pitch * 0.44, direction, room * (0.03 + 0.4 * size)), colour)
             }
-            None => Mark::new(at, Vec3::splat((room * 0.035).min(0.3) + room * 0.38 * size.powf(1.3)), colour),
+            None => Mark::new(at, Vec3::splat((room * 0.032).min(0.9) + room * 0.38 * size.powf(1.3)), colour),
         };
         drawing.add(Shape::Box, mark.of(processor).radiant((0.75 - size * 3.0).max(0.2)));
         shining.extend((size >= NOTABLE).then_some((size, mark.of(processor))));

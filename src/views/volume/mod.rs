@@ -130,6 +130,7 @@ impl ViewKind for Volume {
         }
         let (titles, ticks) = ([0, 1, 2].map(|way| lattice.title(way)), [0, 1, 2].map(|way| lattice.ticks(way)));
         draw_glass_box(&mut drawing, lattice.bounds, &titles, &ticks);
+        drawing.labels.retain(|label| !label.text.is_empty());
 
         let mut legend =
             gauge.legend(format!("{} against the median of {}:", gauge.metric.title(), gauge.show(usual)), reach);
@@ -138,12 +139,8 @@ impl ViewKind for Volume {
         legend.extend(
             (shared > 1).then(|| LegendEntry::note(format!("a cube is the most unusual of {shared} processors"))),
         );
-        let how = if run.catalog().grid.is_meaningful() {
-            format!("{:#} grid", run.grid())
-        } else {
-            "in rank order".to_owned()
-        };
-        drawing.caption = lineup.caption("Volume", &how, legend);
+
+        drawing.caption = lineup.caption("Volume", &lineup.grid_in_words(), legend);
         Ok(drawing)
     }
 

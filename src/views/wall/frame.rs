@@ -24,18 +24,21 @@ pub(super) fn draw(
 ) {
     let has_one_each = lineup.run.ranks() as usize == lineup.run.processors().len();
     let axis = plan.along.filter(|_| sorted_by.is_none() && has_one_each);
+    // Names take turns in two rows.
+    let stagger = if axis.is_none() && !lineup.is_numbered() && lineup.members.len() > 6 { 15.0 } else { 0.0 };
     for (wall, processors) in (0..).zip(walls) {
         let site = plan.site(wall);
         draw_plinth(drawing, site);
         draw_time_axis(drawing, site, longest, wall == 0 || plan.is_terraced && plan.walls <= 4);
         if plan.walls > 1 {
             let is_lit = processors.iter().any(|&processor| lineup.highlights.is_outlier(processor));
-            let (at, away, gap) = match plan.is_terraced {
-                true => (site.centre().with_x(site.max.x + RIM), Vec3::X, 8.0),
-                false => (foot_of(site), Vec3::NEG_Y, 22.0),
+            let (at, away, gap) = if plan.is_terraced {
+                (site.centre().with_x(site.max.x + RIM), Vec3::X, 8.0)
+            } else {
+                (foot_of(site), Vec3::NEG_Y, 22.0 + stagger)
             };
             let colour = if is_lit { palette::OUTLIER_TEXT } else { palette::TEXT };
-            drawing.labels.push(Label { colour, gap, ..Label::new(LabelStyle::Name, plan.name(wall), at, away) });
+            drawing.labels.push(Label { gap, colour, ..Label::new(LabelStyle::Name, plan.name(wall), at, away) });
         }
         if wall > 0 && plan.is_terraced {
             continue;
@@ -45,7 +48,8 @@ pub(super) fn draw(
             let coordinate = |axis| lineup.run.grid().coordinate(lineup.cell(processor), axis).to_string();
             let text = axis.map_or_else(|| lineup.tag(processor), coordinate);
             let at = foot_of(site).with_x(plan.place(wall, index, processors.len()).0.x);
-            drawing.labels.push(Label::new(LabelStyle::Tick, text, at, Vec3::NEG_Y));
+            let gap = 4.0 + stagger * (index / step % 2) as f32;
+            drawing.labels.push(Label { gap, ..Label::new(LabelStyle::Tick, text, at, Vec3::NEG_Y) });
         }
     }
 
@@ -59,7 +63,7 @@ pub(super) fn draw(
     let (at, away, gap) = if is_a_row && axis.is_some() {
         (foot_of(first).with_x(first.min.x - RIM), Vec3::new(-1.0, -0.8, 0.0), 4.0)
     } else {
-        (foot_of(first).with_x(0.0), Vec3::NEG_Y, if is_a_row { 40.0 } else { 22.0 })
+        (foot_of(first).with_x(0.0), Vec3::NEG_Y, if is_a_row { 40.0 } else { 22.0 } + stagger)
     };
     drawing.labels.push(Label { gap, ..Label::new(LabelStyle::Name, title, at, away) });
 }

@@ -35,7 +35,9 @@ impl<'a> Plan<'a> {
     pub fn new(wall: &Wall, run: &'a Run) -> Self {
         let (grid, spans) = (run.grid(), lineup::spans(wall.block.as_ref(), run.grid()));
         let (cells, is_box) = match &wall.block {
-            Some(Block::Ranks(ranges)) => (ranges.iter().map(|range| range.size_hint().0).sum(), false),
+            Some(Block::Ranks(ranges)) => {
+                (ranges.iter().map(|range| range.size_hint().0).sum::<usize>().min(grid.cells() as usize), false)
+            }
             _ => (spans.iter().map(ExactSizeIterator::len).product::<usize>(), true),
         };
         let chosen = wall.along.map(|axis| axis as usize).filter(|&axis| axis < spans.len());
@@ -51,8 +53,9 @@ impl<'a> Plan<'a> {
             let size = Vec3::new(WIDTH, height, (height * 0.4).min(4.0));
             (size, Vec3::new(0.0, height * 0.95, -height * 0.6 - size.z))
         } else {
-            let place = (WIDTH / (columns as f32 + 0.6 * (count - 1.0))).min(WIDEST_PLACE);
-            (Vec3::new(place * in_a_line, HEIGHT, (place * 0.6).clamp(3.0, 7.0)), Vec3::X * place * (in_a_line + 0.6))
+            let gap = (in_a_line * 0.25).max(0.6);
+            let place = (WIDTH / (columns as f32 + gap * (count - 1.0))).min(WIDEST_PLACE);
+            (Vec3::new(place * in_a_line, HEIGHT, (place * 0.6).clamp(3.0, 7.0)), Vec3::X * place * (in_a_line + gap))
         };
         Self { grid, along, spans, lines, walls, is_terraced, size, pitch }
     }
@@ -69,11 +72,11 @@ impl<'a> Plan<'a> {
         self.site(0).union(self.site(self.walls - 1))
     }
 
-    /// Those of the first and the last wall, with room for the words at their sides.
+    /// Those of the first and the last wall, with room for the words beside and above them.
     pub fn corners(&self) -> Vec<Vec3> {
-        let (left, right) = (Vec3::X * 4.0, Vec3::X * if self.is_terraced { 9.0 } else { 0.0 });
+        let (before, after) = (Vec3::X * 4.0, Vec3::new(if self.is_terraced { 9.0 } else { 0.0 }, 5.0, 0.0));
         let ends = [0, self.walls - 1].map(|wall| self.site(wall));
-        ends.into_iter().flat_map(|site| Aabb { min: site.min - left, max: site.max + right }.corners()).collect()
+        ends.into_iter().flat_map(|site| Aabb { min: site.min - before, max: site.max + after }.corners()).collect()
     }
 
     /// The middle of the foot of column `index` of `count` in `wall`, and the width that it has.
