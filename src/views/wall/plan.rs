@@ -74,7 +74,7 @@ impl<'a> Plan<'a> {
 
     /// Those of the first and the last wall, with room for the words beside and above them.
     pub fn corners(&self) -> Vec<Vec3> {
-        let (before, after) = (Vec3::X * 4.0, Vec3::new(if self.is_terraced { 9.0 } else { 0.0 }, 5.0, 0.0));
+        let (before, after) = (Vec3::new(4.0, 2.0, 0.0), Vec3::new(if self.is_terraced { 9.0 } else { 0.0 }, 5.0, 0.0));
         let ends = [0, self.walls - 1].map(|wall| self.site(wall));
         ends.into_iter().flat_map(|site| Aabb { min: site.min - before, max: site.max + after }.corners()).collect()
     }
