@@ -39,13 +39,10 @@ fn written_out(drawing: &Drawing) -> String {
 }
 
 #[test]
-fn each_view_matches_its_snapshot() {
+fn each_opening_view_matches_its_snapshot() {
     let (mut scene, subject) = stencil("2x2x2", "rank:5");
     scene.selection.insert(2);
-    for view in View::all()
-        .into_iter()
-        .filter(|view| !view.spans_runs() && view.misfit(&subject.run, &subject.metrics).is_none())
-    {
+    for view in views_of_processors(&subject) {
         insta::assert_snapshot!(view.name(), written_out(&draw(&view, &scene, &subject)));
     }
 }
@@ -167,4 +164,56 @@ fn a_long_span_is_not_silence() {
         (0..3).filter(|&rank| drawing.solids().any(|mark| mark.processor() == Some(rank))).collect::<Vec<_>>()
     };
     assert_eq!([drawn_at(0.9), drawn_at(1.0)], [vec![0, 1], vec![0, 1, 2]]);
+}
+
+#[test]
+fn every_view_holds_up_with_any_number_of_processors_odd_names_and_huge_call_trees() {
+    let csv = |rows: &dyn Fn(u32) -> String| {
+        "rank,name,start (us),end (us)\n".to_owned() + &(0..7).map(rows).collect::<String>()
+    };
+    let long = "Расчёт 网格 ".repeat(40);
+    let deep = csv(&|rank| {
+        (0..200)
+            .map(|depth| format!("{rank},{long}{depth},{depth},{}\n", 900 + rank * 50 - depth))
+            .collect::<Vec<_>>()
+            .concat()
+    });
+    let wide = csv(&|rank| {
+        (0..10_000)
+            .map(|call| format!("{rank},f{call},{},{}\n", call * 10, call * 10 + 2 + rank))
+            .collect::<Vec<_>>()
+            .concat()
+    });
+    let traces = [deep, wide].map(|trace| open(Sandbox::new().write("t", trace).path("t")));
+    for (mut scene, subject) in
+        ["1", "7", "8x8x8", "64x32x32"].map(|grid| stencil(grid, "rank:0")).into_iter().chain(traces)
+    {
+        for is_narrowed in [false, true] {
+            if is_narrowed {
+                (scene.interval, scene.selection) = (Some(0), [0].into());
+                scene.clock.seek(subject.run.whole().at(0.6), &subject.run);
+            }
+            for view in View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
+                let (name, drawing) = (view.name(), draw(&Exhibit::fitted(view, &subject).view, &scene, &subject));
+                let marks = || Shape::ALL.into_iter().flat_map(|shape| drawing.marks(shape));
+                let is_sound = marks().all(|mark| mark.centre.is_finite() && mark.reach.is_finite());
+                let whose = subject.run.processors().len();
+                assert!(is_sound && marks().count() < 70_000 && !drawing.caption.title.is_empty(), "{name} of {whose}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rank_that_has_vanished_is_in_no_view() {
+    let (mut scene, subject) = open(Sandbox::new().write("t", stopping_halfway()).path("t"));
+    scene.clock.seek(subject.run.whole().to, &subject.run);
+    for view in View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none()) {
+        let drawing = draw(&view, &scene, &subject);
+        assert!(
+            Shape::ALL.into_iter().flat_map(|shape| drawing.marks(shape)).all(|mark| mark.processor() != Some(2)),
+            "{}",
+            view.name()
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 use tracescape::analysis::Answer;
 use tracescape::import::simulate::{Pattern, Simulation};
-use tracescape::scene::{Lens, Scene, Source, Viewport};
+use tracescape::scene::{Lead, Lens, Scene, Source, Viewport};
 use tracescape::views::{Action, Search, Shape, View, palette};
 
 use crate::support::{draw, load, planted, processors_in};
@@ -88,4 +88,15 @@ fn the_critical_path_of_a_wavefront_is_drawn_from_corner_to_corner() {
     assert!(
         drawing.marks(Shape::Line).iter().filter(|line| line.colour.0[..3] == palette::PATH.0[..3]).count() > 8 * 10
     );
+}
+
+#[test]
+fn a_finding_leads_to_its_layer_and_its_interval() {
+    let (mut scene, subject) = planted("4x4x4", "block:x=1-2,y=1-2,z=3");
+    scene.show_finding(0, &subject);
+    assert_eq!(Lead::of(0, &subject), [Lead::Layer, Lead::Interval]);
+    let comparison = draw(&scene.take_lead(Lead::Layer, &subject).unwrap(), &scene, &subject);
+    assert!(comparison.caption.lines.iter().any(|line| line.0.contains("z=3")), "{:?}", comparison.caption);
+    assert_eq!(scene.take_lead(Lead::Interval, &subject).unwrap().name(), "interval-tree");
+    assert_eq!(subject.run.catalog().interval_name(scene.interval.unwrap()), "compute");
 }

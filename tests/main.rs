@@ -15,6 +15,7 @@ mod export;
 mod findings;
 mod folders;
 mod forests;
+mod grid_views;
 mod grids;
 mod intervals;
 #[cfg(feature = "viewer")]

@@ -2,6 +2,7 @@
 
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers};
 
+use crate::scene::Lead;
 use crate::views::Step;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub(super) enum Command {
     NextFinding,
     /// With its index.
     ShowFinding(usize),
+    Follow(Lead),
     ShowSearch,
     TogglePath,
     Rooms(Step),

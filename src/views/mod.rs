@@ -8,11 +8,16 @@ mod bar_matrix;
 mod code;
 mod company;
 mod controls;
+mod diagram;
+mod dial;
 mod drawing;
 mod facts;
 mod forest;
+mod gauge;
 mod highlights;
 mod intervals;
+mod layer_difference;
+mod lineup;
 mod memo;
 mod mural;
 mod names;
@@ -26,6 +31,8 @@ mod search;
 mod skyscraper;
 mod stage;
 mod subject;
+mod volume;
+mod wall;
 
 use std::collections::BTreeSet;
 
@@ -38,13 +45,16 @@ pub use self::bar_matrix::{BarMatrix, Slice};
 pub use self::code::{Bookmark, Library, Printout, PrintoutWall, SourceText, region_with_line};
 pub use self::company::{Company, Other};
 pub use self::controls::Controls;
+pub use self::diagram::{Components, Detail, Diagrams, Piece};
+pub use self::dial::{Kiviat, Pie, RadialPie, Scalar};
 pub use self::drawing::{
-    Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Shape, Side,
-    Target,
+    Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Sector, Shape,
+    Side, Target,
 };
 pub use self::facts::Facts;
 pub use self::forest::{Difference, Forest, Layers, Layout};
 pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
+pub use self::layer_difference::LayerDifference;
 pub use self::mural::{Mural, Tiles};
 pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
@@ -55,6 +65,8 @@ pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::stage::floor;
 pub use self::subject::Subject;
+pub use self::volume::Volume;
+pub use self::wall::{Order as WallOrder, Wall};
 use crate::analysis::{Metric, Sample};
 use crate::run::text::elided;
 use crate::run::{Block, Result, Run, TimeRange};
@@ -283,10 +295,16 @@ impl View {
 
 views! {
     Forest,
+    Wall,
+    LayerDifference,
+    Volume,
 
     Scattercube,
     Skyscraper,
     Mural,
+    Kiviat,
+    Pie,
+    RadialPie,
 
     IntervalTree,
     IntervalList,

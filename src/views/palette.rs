@@ -103,3 +103,17 @@ pub fn ramp(share: f32) -> Colour {
 
 /// The partners of a selected processor, and the arcs to them.
 pub const PARTNER: Colour = Colour::opaque(0x7d, 0xf5, 0xc8);
+/// The operations that communication is split into, longest first. The last is for all the rest.
+pub const OPERATIONS: [Colour; 6] = [
+    Colour::opaque(0xe6, 0x9f, 0x24),
+    Colour::opaque(0x14, 0xb8, 0x8a),
+    Colour::opaque(0xb5, 0x5f, 0xc4),
+    Colour::opaque(0xa9, 0xd6, 0x5c),
+    Colour::opaque(0xa8, 0x5c, 0x22),
+    Colour::opaque(0xa8, 0xa2, 0x90),
+];
+
+/// The colour of words that are written on a surface of this colour.
+pub fn ink_on(Colour([red, green, ..]): Colour) -> Colour {
+    if u32::from(red) + 2 * u32::from(green) > 460 { BACKGROUND } else { SELECTED }
+}

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::bar_matrix::Tables;
+use super::diagram::Splits;
 use super::intervals::CallTrees;
 use super::memo::Memo;
 use super::rooms::Colours;
@@ -36,6 +37,7 @@ pub struct Subject {
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
     pub(super) call_trees: CallTrees,
     pub(super) tables: Tables,
+    pub(super) splits: Splits,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
     pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
@@ -79,6 +81,7 @@ impl Subject {
             bands,
             call_trees: CallTrees::default(),
             tables: Tables::default(),
+            splits: Splits::default(),
             extremes: Memo::default(),
             colours: Memo::default(),
             rankings: Memo::default(),

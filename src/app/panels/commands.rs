@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::math::Vec2;
 use bevy_egui::egui;
 
-use super::{Desk, Left, Workings};
+use super::{Desk, Left, Workings, top_bar};
 use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
@@ -60,9 +60,15 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
             desk.left = Some(Left::Findings);
             desk.destination = Some(Destination::Selection(exhibit));
         }
+        Command::Follow(lead) => {
+            let view = shown.scene.take_lead(lead, &subject)?;
+            top_bar::switch(view.clone(), true, true, shown, desk);
+            shown.scene.open(view, &subject);
+            workings.eye.fly_to(shown, None);
+        }
         Command::ShowSearch => {
-            desk.destination =
-                Some(Destination::Exhibit(shown.scene.exhibit(View::Search(Search::default()), &subject)));
+            top_bar::switch(View::Search(Search::default()), true, true, shown, desk);
+            workings.eye.fly_to(shown, None);
         }
         Command::TogglePath => shown.scene.draw_critical_path(!shown.scene.draws_critical_path(), &subject),
         Command::Advance(by) if is_in_room => {

@@ -9,6 +9,7 @@ use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::text::{capitalised, counted, grouped, percent, shortened};
 use crate::run::time::summed;
+use crate::scene::Lead;
 use crate::views::palette;
 
 fn cost(finding: &Finding) -> String {
@@ -17,7 +18,7 @@ fn cost(finding: &Finding) -> String {
 
 pub(super) fn show_offer(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
     let Diagnosis { verdict, findings, .. } = &shown.subject.diagnosis;
-    let frame = theme::panel_frame().fill(theme::CARD).inner_margin(egui::Margin::symmetric(14, 4));
+    let frame = theme::bar_frame();
     egui::Panel::top("offer").frame(frame).show(ui, |ui| {
         ui.horizontal(|ui| {
             let index = shown.scene.finding.unwrap_or(0);
@@ -50,6 +51,19 @@ pub(super) fn show_panel(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
         for (index, finding) in diagnosis.findings.iter().enumerate() {
             if card(ui, finding, shown.scene.finding == Some(index)).clicked() {
                 desk.commands.push(Command::ShowFinding(index));
+            }
+            if shown.scene.finding == Some(index) {
+                ui.horizontal_wrapped(|ui| {
+                    for lead in Lead::of(index, &shown.subject) {
+                        command_button(
+                            ui,
+                            &mut desk.commands,
+                            Command::Follow(lead),
+                            Button::new(lead.title()).selected(true),
+                        );
+                    }
+                });
+                ui.add_space(4.0);
             }
         }
         if !shown.subject.run.is_counters_only() {

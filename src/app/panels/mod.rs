@@ -10,6 +10,7 @@ mod intervals;
 mod overlays;
 mod run_panel;
 mod runs;
+mod scope_bar;
 mod settings;
 mod sound_bar;
 mod strip;
@@ -136,6 +137,7 @@ fn show(
         } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
             findings::show_offer(&mut ui, desk, shown);
         }
+        scope_bar::show(&mut ui, desk, shown);
         if whole.height() >= HEIGHT_FOR_HINT || shown.is_demo {
             hint::show_line(&mut ui, desk.is_flying, &shown.scene);
         }

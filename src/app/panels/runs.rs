@@ -11,7 +11,7 @@ use crate::scene::Scene;
 use crate::views::{Difference, Forest, Inputs, Scaling, Subject, View};
 
 pub(super) fn show_line(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
-    let frame = theme::panel_frame().fill(theme::CARD).inner_margin(egui::Margin::symmetric(14, 4));
+    let frame = theme::bar_frame();
     egui::Panel::top("runs").frame(frame).show(ui, |ui| {
         ui.horizontal(|ui| {
             ways_to_compare(ui, desk, shown);

@@ -10,7 +10,7 @@ use crate::app::shortcuts::Command;
 use crate::run::text::capitalised;
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, hearing: &Hearing) {
-    let frame = theme::panel_frame().fill(theme::CARD).inner_margin(egui::Margin::symmetric(14, 4));
+    let frame = theme::bar_frame();
     egui::Panel::bottom("sound").frame(frame).show(ui, |ui| {
         ui.horizontal(|ui| {
             ui.weak("Volume");

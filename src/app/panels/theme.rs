@@ -20,6 +20,11 @@ pub(super) fn panel_frame() -> egui::Frame {
     egui::Frame::new().fill(PANEL).inner_margin(egui::Margin::symmetric(14, 8))
 }
 
+/// For a line across the window that comes and goes.
+pub(super) fn bar_frame() -> egui::Frame {
+    panel_frame().fill(CARD).inner_margin(egui::Margin::symmetric(14, 4))
+}
+
 /// Has egui look in `faces` for the letters that its own fonts lack.
 pub(super) fn add_fonts(context: &egui::Context, faces: &[crate::app::fonts::Face]) {
     use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};

@@ -83,7 +83,7 @@ impl BarMatrix {
         let who = match (self.slice_of(table.rows.len(), &table.processors), &self.block) {
             (Some(Slice::Column(processor)), _) => format!("on {}", full_name(&inputs.subject.run, processor)),
             (_, Some(block)) if table.processors.len() < inputs.subject.run.processors().len() => {
-                format!("by processor of {}", shortened(&block.to_string(), 40))
+                format!("by processor of {}", shortened(&block.named(inputs.subject.run.grid()).to_string(), 40))
             }
             _ => "by processor".to_owned(),
         };

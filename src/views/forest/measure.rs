@@ -4,13 +4,14 @@ use super::Forest;
 use super::columns::Segment;
 use crate::analysis::{Metric, Sample, Unit};
 use crate::run::time::rounded;
-use crate::run::{Band, BandTimes, Result};
+use crate::run::{Nanos, Result};
 use crate::views::highlights::Highlights;
-use crate::views::{Inputs, LegendEntry, Scale, Subject, palette};
+use crate::views::{Diagrams, Inputs, LegendEntry, Scale, Subject, palette};
 
 pub(super) struct Measure<'a> {
-    sample: &'a Sample<'a>,
-    hidden: &'a [Band],
+    diagrams: Diagrams<'a>,
+    /// The time of a full column.
+    full: Nanos,
     metric: Option<(&'a Metric, Scale)>,
     /// For each processor, the metric, or else its share of work.
     pub values: Vec<f64>,
@@ -20,11 +21,12 @@ impl<'a> Measure<'a> {
     pub fn new(forest: &'a Forest, inputs: &Inputs<'a>, sample: &'a Sample<'a>) -> Result<Self> {
         let metric = forest.metric(inputs.subject);
         let scaled = |metric: &'a Metric| -> Result<_> {
-            let (low, high) = inputs.subject.extremes(metric, inputs.moment)?;
+            let (low, high) = inputs.extremes(metric)?;
             Ok((metric, Subject::scale(metric, low.min(0.0), high.max(0.0))))
         };
         let values = sample.values(metric.unwrap_or(&Metric::Work))?;
-        Ok(Self { sample, hidden: &forest.hidden, metric: metric.map(scaled).transpose()?, values })
+        let (diagrams, full) = (forest.components().of(inputs.subject, sample)?, inputs.full_time(sample)?);
+        Ok(Self { diagrams, full, metric: metric.map(scaled).transpose()?, values })
     }
 
     /// What the values are.
@@ -52,34 +54,35 @@ impl<'a> Measure<'a> {
     }
 
     /// The column of the mean of `processors`.
-    pub fn segments(&self, processors: &[u32]) -> impl Iterator<Item = Segment> + use<'a> {
+    pub fn segments(&self, processors: &[u32]) -> impl Iterator<Item = Segment> + use<> {
         let of_metric = self.metric.map(|_| self.share(self.mean(processors)));
         let of_metric =
             of_metric.map(|share| Segment { share, is_solid: true, colour: palette::ramp(share), is_main: true });
-        let mut times = BandTimes::default();
-        for &processor in processors {
-            times += self.sample.bands[processor as usize];
+        let (mut segments, all) = (Vec::<Segment>::new(), self.full.max(1) as f32 * processors.len() as f32);
+        for &processor in processors.iter().filter(|_| self.metric.is_none()) {
+            for (index, piece) in self.diagrams.pieces(processor).enumerate() {
+                if index == segments.len() {
+                    segments.push(Segment {
+                        share: 0.0,
+                        is_solid: piece.is_work,
+                        colour: piece.colour,
+                        is_main: piece.is_main,
+                    });
+                }
+                segments[index].share += piece.time as f32 / all;
+            }
         }
-        let (total, hidden, has_bands) = (times.total().max(1) as f32, self.hidden, self.metric.is_none());
-        let bands = times.each().filter(move |(band, _)| has_bands && !hidden.contains(band));
-        of_metric.into_iter().chain(bands.map(move |(band, time)| Segment {
-            share: time as f32 / total,
-            is_solid: band.is_work(),
-            colour: palette::band(band),
-            is_main: band == Band::Compute,
-        }))
+        of_metric.into_iter().chain(segments)
     }
 
-    pub fn legend(&self, subject: &Subject, highlights: &Highlights<'_>) -> Vec<LegendEntry> {
+    pub fn legend(&self, highlights: &Highlights<'_>) -> Vec<LegendEntry> {
         if let Some((_, scale)) = self.metric {
             let steps = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| scale.low + (scale.high - scale.low) * share);
             let steps = steps.map(|tick| LegendEntry::new(palette::ramp(scale.share(tick)), self.show(tick)));
             let title = LegendEntry::note(format!("{}:", self.title()));
             return [title].into_iter().chain(steps).chain(highlights.legend()).collect();
         }
-        let shown = subject.bands.iter().filter(|band| !self.hidden.contains(band));
-        let height = LegendEntry::note(format!("full height = {}", rounded(self.sample.length())));
-        let bands = shown.map(|&band| LegendEntry::new(palette::band(band), band.name()));
-        bands.chain(highlights.legend()).chain([height]).collect()
+        let height = LegendEntry::note(format!("full height = {}", rounded(self.full)));
+        self.diagrams.legend().into_iter().chain(highlights.legend()).chain([height]).collect()
     }
 }

@@ -112,7 +112,7 @@ impl ViewKind for Forest {
 
         let mut lines = vec![(describe(self, inputs, &plan), palette::QUIET_TEXT)];
         lines.extend(highlights.verdict());
-        let mut legend = measure.legend(subject, &highlights);
+        let mut legend = measure.legend(&highlights);
         legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
         let mut drawing = Drawing::default();
         drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend, map: Vec::new() };

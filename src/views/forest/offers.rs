@@ -3,9 +3,10 @@
 use super::cut::Cut;
 use super::{Forest, Layers, Layout, listed, owners};
 use crate::analysis::{Distribution, Metric};
-use crate::run::{NamedBlock, Run};
+use crate::run::Run;
+use crate::views::lineup::offer_block;
 use crate::views::palette::{self, CLEAR};
-use crate::views::{Axis, Controls, Subject};
+use crate::views::{Axis, Components, Controls, Subject};
 
 /// A menu of more layers would take long to make and to scroll through.
 const MOST_LISTED_LAYERS: u32 = 256;
@@ -46,11 +47,7 @@ impl Forest {
                 (self.layers_along, self.across, self.deep) = (Some(Axis::ALL[new]), None, None);
             }
         }
-        let typed = self.block.as_ref().map(|block| block.named(grid).to_string()).unwrap_or_default();
-        controls.type_in("Only", &typed, "a block of the grid", &mut |text| {
-            self.block = filled(text).map(|text| text.parse::<NamedBlock>()?.on(grid)).transpose()?;
-            Ok(())
-        });
+        offer_block(&mut self.block, grid, controls);
         if *self != before {
             self.forget_layers();
         }
@@ -99,12 +96,11 @@ impl Forest {
         if subject.diagnosis.critical_path.is_some() {
             self.critical_path ^= controls.switch("critical path", palette::PATH, self.critical_path);
         }
-        for &band in subject.bands.iter().filter(|_| self.metric.is_none()) {
-            let was_shown = !self.hidden.contains(&band);
-            if controls.switch(band.name(), palette::band(band), was_shown) {
-                self.hidden.retain(|&hidden| hidden != band);
-                self.hidden.extend(was_shown.then_some(band));
-            }
+        if self.metric(subject).is_none() {
+            let mut components = self.components();
+            components.offer(subject, controls);
+            Components { detail: self.detail, hidden: self.hidden, hidden_operations: self.hidden_operations } =
+                components;
         }
     }
 

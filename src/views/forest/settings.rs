@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Distribution, Metric};
 use crate::run::{Band, Block, GridShape};
-use crate::views::{Axis, Subject};
+use crate::views::{Axis, Components, Detail, Subject};
 
 /// How the layers of a grid are arranged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +67,11 @@ pub struct Forest {
     /// The bands that are left out of the columns.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hidden: Vec<Band>,
+    /// How finely their time is divided.
+    pub detail: Detail,
+    /// The operations that are left out, where it is split into them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hidden_operations: Vec<String>,
     /// A metric for columns to show in place of the bands.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metric: Option<Metric>,
@@ -97,6 +102,8 @@ impl Default for Forest {
             isolate: false,
             profile: None,
             hidden: Vec::new(),
+            detail: Detail::default(),
+            hidden_operations: Vec::new(),
             metric: None,
             critical_path: false,
             partners: true,
@@ -111,6 +118,14 @@ fn index_on(grid: &GridShape, axis: Option<Axis>) -> Option<usize> {
 }
 
 impl Forest {
+    pub(super) fn components(&self) -> Components {
+        Components {
+            detail: self.detail,
+            hidden: self.hidden.clone(),
+            hidden_operations: self.hidden_operations.clone(),
+        }
+    }
+
     /// The index of an axis of `grid` that is cut into layers.
     pub fn layer_axis(&self, grid: &GridShape) -> usize {
         let mut candidates = index_on(grid, self.layers_along).into_iter().chain((0..grid.sizes().len()).rev());
