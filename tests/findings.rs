@@ -96,7 +96,7 @@ fn a_finding_leads_to_its_layer_and_its_interval() {
     scene.show_finding(0, &subject);
     assert_eq!(Lead::of(0, &subject), [Lead::Layer, Lead::Interval]);
     let comparison = draw(&scene.take_lead(Lead::Layer, &subject).unwrap(), &scene, &subject);
-    assert!(comparison.caption.lines.iter().any(|line| line.0.contains("z=3")), "{:?}", comparison.caption);
+    assert!(comparison.caption.title.contains("z=3"), "{:?}", comparison.caption);
     assert_eq!(scene.take_lead(Lead::Interval, &subject).unwrap().name(), "interval-tree");
     assert_eq!(subject.run.catalog().interval_name(scene.interval.unwrap()), "compute");
 }

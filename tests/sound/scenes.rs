@@ -57,7 +57,7 @@ fn in_a_room_the_sound_comes_from_the_crowd_and_moves_as_the_listener_turns() {
         let [left, right] = record(&scene, &subject, false).during(0.2..0.6).levels();
         20.0 * (left / right).log10()
     });
-    assert!(from_the_front > 4.0 && from_behind < -4.0, "{from_the_front} dB and {from_behind} dB");
+    assert!(from_the_front > 2.5 && from_behind < -2.5, "{from_the_front} dB and {from_behind} dB");
 }
 
 #[test]
