@@ -217,3 +217,12 @@ fn a_rank_that_has_vanished_is_in_no_view() {
         );
     }
 }
+
+#[test]
+fn the_manual_has_a_picture_of_every_view() {
+    for name in View::all().iter().map(|view| view.name()) {
+        let picture = format!("pictures/{name}.png");
+        let is_drawn = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(&picture).is_file();
+        assert!(is_drawn && include_str!("../docs/views.md").contains(&picture), "{name}");
+    }
+}

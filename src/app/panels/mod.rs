@@ -137,7 +137,6 @@ fn show(
         } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
             findings::show_offer(&mut ui, desk, shown);
         }
-        scope_bar::show(&mut ui, desk, shown);
         if whole.height() >= HEIGHT_FOR_HINT || shown.is_demo {
             hint::show_line(&mut ui, desk.is_flying, &shown.scene);
         }
@@ -154,6 +153,7 @@ fn show(
         if desk.shows_inspector {
             inspector::show(&mut ui, desk, shown, workings.eye.pose.target);
         }
+        scope_bar::show(&mut ui, desk, shown);
     }
 
     let free = ui.available_rect_before_wrap();
