@@ -127,7 +127,7 @@ fn layers_differ_by_signed_columns_and_a_table() {
 #[test]
 fn the_slow_layer_opens_and_a_click_compares_it_with_a_healthy_one() {
     let (mut scene, subject) = stencil("8x8x8", BLOCK);
-    let index = scene.open(View::LayerDifference(LayerDifference::through(161, &subject)), &subject);
+    let index = scene.open(View::LayerDifference(LayerDifference::of_the(&[161], &subject)), &subject);
     let drawing = draw(&scene.exhibits[index].view, &scene, &subject);
     assert_eq!(drawing.caption.title, "Layer z=1 against the median layer");
     assert!(drawing.caption.lines[1].0.contains("6 of 64 cells have"), "{:?}", drawing.caption.lines);

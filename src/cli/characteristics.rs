@@ -64,7 +64,7 @@ impl Figures {
         let processors = counted(own.processors as u64, "processor");
         let heading = format!("Execution time{region}: {} on {processors}", summed(own.execution_s));
         let mut efficiencies = efficiencies(own).into_iter();
-        let rows = times(own).into_iter().map(|time| format!("{time:<52}{}", efficiencies.next().unwrap_or_default()));
+        let rows = times(own).into_iter().map(|time| format!("{time:<54}{}", efficiencies.next().unwrap_or_default()));
         let rows = [heading].into_iter().chain(rows.map(|row| row.trim_end().to_owned()));
         rows.chain(operations(own)).chain(self.p3t.iter().flat_map(|all| parameters(all))).collect()
     }
@@ -80,7 +80,7 @@ fn times(own: &Characteristics) -> Vec<String> {
         ("    idle", own.idle_s),
     ];
     let share = |time: f64| if own.total_s > 0.0 { percent(time / own.total_s) } else { String::new() };
-    let parts = parts.map(|(name, time)| format!("{name:<28}{:>11}{:>8}", summed(time), share(time)));
+    let parts = parts.map(|(name, time)| format!("{name:<28}{:>11}{:>10}", summed(time), share(time)));
     let signs = [
         ("Imbalance", Some(own.imbalance_s)),
         ("Synchronisation", own.synchronisation_s),
@@ -103,8 +103,8 @@ fn efficiencies(own: &Characteristics) -> Vec<String> {
 }
 
 fn row<const N: usize>(name: &str, cells: [Option<String>; N], width: usize) -> String {
-    let cells = cells.map(|cell| format!("{:>width$}", cell.as_deref().unwrap_or("-")));
-    format!("{:<28}{}", elided(name, 27), cells.concat())
+    let cells = cells.map(|cell| format!(" {:>1$}", cell.as_deref().unwrap_or("-"), width - 1));
+    format!("{:<28}{}", elided(name, 26), cells.concat())
 }
 
 fn header<const N: usize>(name: &str, cells: [&str; N], width: usize) -> String {
@@ -132,12 +132,12 @@ fn parameters(all: &[Parameters]) -> Vec<String> {
             Some(summed(each.transfer_s)),
             each.contention_s.map(summed),
         ];
-        row(&name(each), cells, 12)
+        row(&name(each), cells, 15)
     });
     let misses = all.iter().filter(|each| !each.cache_misses.is_empty()).map(|each| {
         let counts = each.cache_misses.iter().map(|(name, count)| format!("{name} {}", grouped(count.round() as u64)));
-        format!("{:<28}{}", elided(&name(each), 27), counts.collect::<Vec<_>>().join(", "))
+        format!("{:<28}{}", elided(&name(each), 26), counts.collect::<Vec<_>>().join(", "))
     });
     let columns = ["Work spread", "Transfers", "Data", "Transfer", "Contention"];
-    [table(header("P3T's parameters", columns, 12), rows), table("Cache misses".to_owned(), misses)].concat()
+    [table(header("P3T's parameters", columns, 15), rows), table("Cache misses".to_owned(), misses)].concat()
 }

@@ -21,10 +21,11 @@ impl Lead {
         let (place, catalog) = (&subject.diagnosis.findings[finding].place, subject.run.catalog());
         let has_layers =
             View::LayerDifference(LayerDifference::default()).misfit(&subject.run, &subject.metrics).is_none();
+        let is_a_grid = catalog.grid.is_meaningful() && subject.run.grid().sizes().len() > 1;
         let mut blamed = (0..catalog.intervals.len() as u32)
             .filter(|&each| Some(catalog.interval_name(each)) == place.region.as_deref());
         let leads = [
-            (Self::Layer, has_layers && !place.processors.is_empty()),
+            (Self::Layer, has_layers && is_a_grid && (1..subject.run.ranks() as usize).contains(&place.ranks.len())),
             (Self::Interval, place.region.is_some()),
             (Self::Code, blamed.any(|interval| region_with_line(catalog, interval).is_some())),
         ];
@@ -45,10 +46,8 @@ impl Scene {
     /// Chooses what `lead` is about, and returns the view for it.
     pub fn take_lead(&mut self, lead: Lead, subject: &Subject) -> Result<View> {
         if lead == Lead::Layer {
-            let guilty = self.finding.and_then(|index| subject.diagnosis.findings[index].place.processors.first());
-            return Ok(View::LayerDifference(
-                guilty.map(|&first| LayerDifference::through(first, subject)).unwrap_or_default(),
-            ));
+            let guilty = self.finding.map_or(&[][..], |index| &subject.diagnosis.findings[index].place.processors);
+            return Ok(View::LayerDifference(LayerDifference::of_the(guilty, subject)));
         }
         if lead == Lead::Interval || self.interval.is_none() {
             // Imbalance shows only among all processors.

@@ -143,10 +143,17 @@ pub(super) fn calls_in_profile(focus: &Focus<'_>) -> Result<u64> {
             measures.iter().filter(|(name, _)| name.ends_with(" calls")).map(|(_, calls)| calls.0).sum::<f64>() as u64
         );
     }
+    // A message counts where it is sent, and not each time that it is asked after.
+    let only_awaits =
+        |name: &str| ["test", "probe", "wait", "recv"].iter().any(|word| name.contains(word)) && !name.contains("send");
+    let starts_one: Vec<_> =
+        focus.run.catalog().regions.iter().map(|name| !only_awaits(&name.to_lowercase())).collect();
     let mut sum = 0_u64;
     for share in &focus.shares {
-        focus.tally(share, |_, band, calls, _| {
-            sum = sum.saturating_add(if matches!(band, Band::Transfer | Band::Wait) { calls } else { 0 });
+        focus.tally(share, |interval, band, calls, _| {
+            let is_transfer = matches!(band, Band::Transfer | Band::Wait)
+                && starts_one[focus.run.catalog().intervals[interval as usize].region as usize];
+            sum = sum.saturating_add(if is_transfer { calls } else { 0 });
         })?;
     }
     Ok(sum)

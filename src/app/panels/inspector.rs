@@ -66,8 +66,10 @@ fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
     section(ui, "Selection");
     let typed = block.as_ref().map(|block| block.named(run.grid()).to_string()).unwrap_or_default();
     let example = match &run.grid().axis_names()[..] {
-        [first, second, ..] if run.catalog().grid.is_meaningful() => &format!("{first}=2-5,{second}=3"),
-        _ => "rank:0-3,8",
+        [first, second, ..] if run.catalog().grid.is_meaningful() => {
+            &format!("{first}=0-{},{second}=0", run.grid().sizes()[0] / 2)
+        }
+        _ => &format!("rank:0-{}", run.ranks() / 2),
     };
     settings::Form(ui).type_in("Block", &typed, example, &mut |text| {
         if text.trim().is_empty() {
@@ -81,6 +83,8 @@ fn selection(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown) {
             ui.weak("Open as");
             for mut view in View::all().into_iter().filter(|view| view.misfit(run, &subject.metrics).is_none()) {
                 if view.narrow(&block) && ui.small_button(view.name()).on_hover_text(view.about()).clicked() {
+                    // All in it would be white.
+                    scene.let_go();
                     desk.destination = Some(Destination::Exhibit(scene.add(&Exhibit::new(view), subject)));
                 }
             }

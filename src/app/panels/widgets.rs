@@ -70,6 +70,9 @@ pub(super) fn facts(ui: &mut Ui, run: &Run, processor: u32, moment: Moment) {
     ui.heading(facts.name);
     ui.weak(facts.place);
     if let Some(times) = facts.bands {
+        if moment.interval.is_some() {
+            ui.small("Its own time in the interval, without what it is short of the slowest:");
+        }
         for (band, time) in times.each().filter(|&(_, time)| time > 0) {
             let share = percent(time as f64 / times.total() as f64);
             row(ui, Some(palette::band(band)), &format!("{}  {share}", band.name()), &exact(time));

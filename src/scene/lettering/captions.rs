@@ -42,7 +42,11 @@ impl Typesetter<'_> {
             .collect();
         seen.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
         let largest = seen.first().map_or(0.0, |(rect, _)| rect.area());
-        seen.retain(|(rect, _)| rect.area() > largest * 0.2);
+        // A small exhibit keeps its caption while all are in full view.
+        let is_overview = seen
+            .iter()
+            .all(|(rect, _)| rect.area() > 0.0 && rect.grown(Vec2::ONE).within(self.screen) == rect.grown(Vec2::ONE));
+        seen.retain(|(rect, _)| is_overview || rect.area() > largest * 0.2);
         let pitch = NARROWEST_CAPTION + EDGE.x;
         seen.truncate((((last - first + EDGE.x) / pitch) as usize).max(1));
         seen.sort_by(|a, b| (a.0.min.x + a.0.max.x).total_cmp(&(b.0.min.x + b.0.max.x)));

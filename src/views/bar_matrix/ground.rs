@@ -61,10 +61,16 @@ impl Ground<'_> {
         Action::All(vec![Action::Become(Box::new(View::BarMatrix(whole))), Action::Choose(interval)])
     }
 
-    /// Whether the blamed region is part of `spot`.
+    /// Whether `spot` is the longest row in the blamed code. The blamed region itself may be a mere wrapper.
     pub fn is_blamed(&self, spot: &HotSpot) -> bool {
         let (catalog, blamed) = (self.inputs.subject.run.catalog(), blamed_region(self.inputs));
-        spot.members.iter().any(|&member| Some(catalog.interval_name(member)) == blamed)
+        let is_inside =
+            |&member: &u32| catalog.path_out(member).any(|each| Some(catalog.interval_name(each)) == blamed);
+        self.table
+            .rows
+            .iter()
+            .find(|row| row.members.iter().any(is_inside))
+            .is_some_and(|first| std::ptr::eq(first, spot))
     }
 
     pub fn draw_rows(&self, drawing: &mut Drawing, slice: Option<Slice>) {

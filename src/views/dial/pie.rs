@@ -50,12 +50,15 @@ impl Scalar {
         }
     }
 
-    /// Its seconds on each processor, unless it is a metric. Like is compared with like, over the whole grid.
+    /// Its seconds on each processor, unless it is a metric. Threads are compared with threads and GPUs with GPUs, over the whole grid.
     fn times(&self, lineup: &Lineup<'_>) -> Vec<f64> {
         let busy = |times: &BandTimes| seconds(times[Band::Compute]) + seconds(times[Band::System]);
         let each = || lineup.sample.bands.iter().zip(lineup.run.processors().iter().map(Processor::kind));
         let norms = Kind::ALL.map(|kind| {
-            let mut own: Vec<_> = each().filter(|each| each.1 == kind).map(|each| busy(each.0)).collect();
+            let mut own: Vec<_> = each()
+                .filter(|each| each.1.shares_work() && (each.1 == Kind::Gpu) == (kind == Kind::Gpu))
+                .map(|each| busy(each.0))
+                .collect();
             (median(&mut own), own.into_iter().fold(0.0, f64::max))
         });
         let time = |(times, kind): (&BandTimes, Kind)| match self {

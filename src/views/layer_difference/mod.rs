@@ -6,6 +6,8 @@ mod relief;
 mod strip;
 mod table;
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -37,10 +39,14 @@ pub struct LayerDifference {
 }
 
 impl LayerDifference {
-    /// The layer of `processor` against the median layer.
-    pub fn through(processor: u32, subject: &Subject) -> Self {
-        let mut view = Self::default();
-        view.fill_in(processor, subject);
+    /// The layer of the first of the `guilty` against the median layer or, if that is guilty too, a healthy one.
+    pub fn of_the(guilty: &[u32], subject: &Subject) -> Self {
+        let (run, mut view) = (&subject.run, Self::default());
+        view.fill_in(guilty.first().copied().unwrap_or(0), subject);
+        let Layering { axis, layers, .. } = view.layering(run);
+        let hit: BTreeSet<_> =
+            guilty.iter().map(|&each| run.grid().coordinate(run.processors()[each as usize].cell, axis)).collect();
+        view.against = (0..layers).find(|layer| !hit.contains(layer)).filter(|_| hit.len() * 2 >= layers as usize);
         view
     }
 
