@@ -127,9 +127,12 @@ fn the_examples_in_the_help_work() {
     let sandbox = Sandbox::new();
     let sample = std::fs::read(SAMPLE).unwrap();
     sandbox.write("run.paje.gz", &sample).write("run.trace", &sample);
+    sandbox.write("sum.lackey.gz", gzip("I  00401000,3\n L 00404000,8\n"));
     sandbox.write("lecture.ron", r#"(source: trace(path: "run.tscape"))"#);
     let drawing: &[_] = if cfg!(feature = "viewer") { &["render", "bench"] } else { &[] };
-    for command in [&["prepare", "summary", "diagnose", "predict", "export", "views", "simulate"], drawing].concat() {
+    for command in
+        [&["prepare", "summary", "diagnose", "predict", "memory", "export", "views", "simulate"], drawing].concat()
+    {
         let help = sandbox.output(&[command, "--help"]);
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  tracescape ")).collect();
         assert!(examples.len() >= 2, "{command}");

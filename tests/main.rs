@@ -12,6 +12,7 @@ mod drawings;
 mod export;
 mod findings;
 mod folders;
+mod memory;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

@@ -12,7 +12,14 @@ const DVM_SAMPLES: [&str; 3] = ["add_2x2", "jacobi_2x2x2", "jacobi_4x2"];
 
 fn open(name: &str) -> Run {
     let progress = Progress::default();
-    let builder = tracescape::import::read(Path::new(&shared(name)), BandRules::default(), None, &progress).unwrap();
+    let builder = tracescape::import::read(
+        Path::new(&shared(name)),
+        BandRules::default(),
+        None,
+        tracescape::import::MemoryOptions::default(),
+        &progress,
+    )
+    .unwrap();
     let run = builder.into_run(None, &progress).unwrap();
     assert_eq!(run.catalog().repairs, [], "{name}");
     run

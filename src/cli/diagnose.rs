@@ -65,7 +65,7 @@ impl Diagnose {
     }
 }
 
-fn wrapped(text: &str, indent: &str) -> Vec<String> {
+pub(super) fn wrapped(text: &str, indent: &str) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split(' ') {
         // A unit stays with its number.
@@ -78,7 +78,7 @@ fn wrapped(text: &str, indent: &str) -> Vec<String> {
     lines
 }
 
-fn findings(diagnosis: &Diagnosis) -> Vec<String> {
+pub(super) fn findings(diagnosis: &Diagnosis) -> Vec<String> {
     let each = (1..).zip(&diagnosis.findings).map(|(number, finding)| {
         let heading = format!(
             "{number}. {}: {} lost, {} of all time",

@@ -10,6 +10,7 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod memory;
 mod predict;
 mod prepare;
 mod range_options;
@@ -52,6 +53,7 @@ enum Command {
     Summary(summary::Summary),
     Diagnose(diagnose::Diagnose),
     Predict(predict::Predict),
+    Memory(memory::Memory),
     Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
@@ -71,7 +73,7 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, predict, export, views and simulate. \
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, predict, memory, export, views and simulate. \
     For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
@@ -88,6 +90,7 @@ pub fn main() -> ExitCode {
         Some(Command::Summary(command)) => command.run(),
         Some(Command::Diagnose(command)) => command.run(),
         Some(Command::Predict(command)) => command.run(),
+        Some(Command::Memory(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]

@@ -65,7 +65,10 @@ impl SceneOptions {
     /// The scene as it is before its run has been read.
     pub fn scene(&self) -> anyhow::Result<Scene> {
         let has_unused_options = self.is_demo() && self.reading != Options::default();
-        ensure!(!has_unused_options, WrongUsage("--grid, --time-unit and --bands need a trace".to_owned()));
+        ensure!(
+            !has_unused_options,
+            WrongUsage("--grid, --time-unit, --bands, --symbols, --program and --cache need a trace".to_owned())
+        );
         let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
         if let Some(absent) = self.source.iter().find(|folder| !folder.is_dir()) {
             return Err(anyhow!("--source {}: there is no such folder", absent.display()));

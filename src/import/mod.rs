@@ -11,6 +11,7 @@ mod folder;
 mod input;
 mod line_blocks;
 mod line_records;
+mod memory;
 mod otf2;
 mod paje;
 mod paraver;
@@ -25,6 +26,7 @@ mod unreadable;
 
 use std::path::Path;
 
+pub use self::memory::MemoryOptions;
 use self::trace::Trace;
 use crate::run::builder::Builder;
 use crate::run::time::TimeUnit;
@@ -63,17 +65,30 @@ const FORMATS: &[Format] = &[
     dvm::FORMAT,
     chrome::FORMAT,
     picl::FORMAT,
+    memory::LACKEY,
+    memory::TABLE,
     csv::FORMAT,
 ];
 
 /// Reads a file, a folder or a tar archive of any known format, compressed or not.
 /// `unit` is for formats that state none.
-pub fn read(path: &Path, rules: BandRules, unit: Option<TimeUnit>, progress: &Progress) -> Result<Builder> {
+pub fn read(
+    path: &Path,
+    rules: BandRules,
+    unit: Option<TimeUnit>,
+    memory: MemoryOptions,
+    progress: &Progress,
+) -> Result<Builder> {
     let (format, mut trace) = discovery::discover(path, progress)?;
     if unit.is_some() && !format.takes_time_unit {
         return Err(Error::Invalid(format!("{} states its own unit of time; leave out --time-unit", format.about)));
     }
-    trace.unit = unit;
+    if memory != MemoryOptions::default() && ![memory::LACKEY.name, memory::TABLE.name].contains(&format.name) {
+        return Err(Error::Invalid(
+            "it holds no memory accesses; leave out --symbols, --program and --cache".to_owned(),
+        ));
+    }
+    (trace.unit, trace.memory) = (unit, memory);
     let mut builder = Builder::new(format.name, rules);
     trace.note_faults(&mut builder);
     (format.read)(&mut trace, &mut builder)?;

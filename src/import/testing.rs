@@ -13,7 +13,8 @@ pub(super) fn read_files<N: AsRef<str>, B: AsRef<[u8]>>(files: &[(N, B)]) -> Res
     }
     let path = if let [(name, _)] = files { folder.path().join(name.as_ref()) } else { folder.path().to_owned() };
     let progress = Progress::default();
-    super::read(&path, BandRules::default(), None, &progress)?.into_run(None, &progress)
+    super::read(&path, BandRules::default(), None, super::MemoryOptions::default(), &progress)?
+        .into_run(None, &progress)
 }
 
 pub(super) fn read_bytes(bytes: impl AsRef<[u8]>) -> Result<Run> {

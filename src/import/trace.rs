@@ -1,5 +1,6 @@
 //! What a reader is given: the files that were recognised as its format, and those beside them.
 
+use super::MemoryOptions;
 use super::folder::{Folder, Meter};
 use super::input::Input;
 use crate::run::builder::{Builder, Numbering};
@@ -19,12 +20,17 @@ pub(super) struct Trace {
     pub lost: Vec<String>,
     /// The unit that the user says the times are in.
     pub unit: Option<TimeUnit>,
+    pub memory: MemoryOptions,
 }
 
 impl Trace {
     pub fn new(folder: Folder, names: Vec<String>, opened: Option<Input>, progress: &Progress) -> Self {
         let meter = Meter::new(names.iter().filter_map(|name| folder.size(name)).sum(), progress);
-        Self { folder, names, opened, meter, lost: Vec::new(), unit: None }
+        Self { folder, names, opened, meter, lost: Vec::new(), unit: None, memory: MemoryOptions::default() }
+    }
+
+    pub fn progress(&self) -> &Progress {
+        &self.meter.progress
     }
 
     /// The paths of the recognised files, in natural order.

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::import::{self, simulate::Simulation};
+use crate::import::{self, MemoryOptions, simulate::Simulation};
 use crate::run::builder::Builder;
+use crate::run::memory::Geometry;
 use crate::run::text::printable;
 use crate::run::time::TimeUnit;
 use crate::run::{self, BandRules, GridShape, Progress, Run, store};
@@ -31,6 +32,24 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bands: Option<PathBuf>,
+    /// For memory accesses: a table of names, addresses and sizes. By default TRACE.symbols.csv, if it is there.
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub symbols: Option<PathBuf>,
+    /// For memory accesses: the binary that ran, for names and source lines. By default TRACE.program.
+    #[arg(long, value_name = "FILE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<PathBuf>,
+    /// For memory accesses: the cache of each thread. By default 32K:8:64.
+    #[arg(long, value_name = "SIZE:WAYS:LINE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache: Option<Geometry>,
+}
+
+impl Options {
+    fn for_memory(&self) -> MemoryOptions {
+        MemoryOptions { symbols: self.symbols.clone(), program: self.program.clone(), cache: self.cache }
+    }
 }
 
 /// A failure, and the file that it concerns.
@@ -74,7 +93,8 @@ pub fn prepare(path: &Path, output: &Path, options: &Options, progress: &Progres
     if is_prepared(path) {
         return Err(Error::at(path)(run::Error::Invalid("it is already prepared".to_owned())));
     }
-    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(options.bands.clone()).collect();
+    let others = [&options.bands, &options.symbols, &options.program].into_iter().flatten().cloned();
+    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(others).collect();
     keep(output, &inputs, |file| {
         let builder = read(path, options, progress)?;
         builder.finish(file, options.grid.clone(), progress).map_err(|cause| blame(cause, path, output))
@@ -127,12 +147,17 @@ fn blame(cause: run::Error, input: &Path, output: &Path) -> Error {
 fn read(path: &Path, options: &Options, progress: &Progress) -> Result<Builder, Error> {
     let read_rules = |file: &Path| BandRules::with_overrides(&std::fs::read_to_string(file)?);
     let rules = options.bands.as_deref().map(|file| read_rules(file).map_err(Error::at(file))).transpose()?;
-    import::read(path, rules.unwrap_or_default(), options.time_unit, progress).map_err(Error::at(path))
+    import::read(path, rules.unwrap_or_default(), options.time_unit, options.for_memory(), progress)
+        .map_err(Error::at(path))
 }
 
 fn open_prepared(path: &Path, options: &Options) -> run::Result<Run> {
     if options.time_unit.is_some() || options.bands.is_some() {
         let fixed = "its time unit and bands were fixed when it was prepared; give them to `prepare`";
+        return Err(run::Error::Invalid(fixed.to_owned()));
+    }
+    if options.for_memory() != MemoryOptions::default() {
+        let fixed = "its names and caches were fixed when it was prepared; give them to `prepare`";
         return Err(run::Error::Invalid(fixed.to_owned()));
     }
     let mut run = Run::open(&File::open(path)?)?;

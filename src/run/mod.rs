@@ -10,6 +10,7 @@ mod error;
 mod grid;
 mod grid_inference;
 pub mod limits;
+pub mod memory;
 mod progress;
 mod query;
 mod records;

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::memory::Memory;
 use super::records::{Checkpoint, CounterStep, MessageEnd};
 use super::store::{self, Bounds, Record, StoreFile, Table};
 use super::text::{counted, grouped};
@@ -40,6 +41,7 @@ pub struct Message {
 /// its end, and the end too if the run ends there, so ranges side by side count everything once.
 pub struct Run {
     catalog: Catalog,
+    memory: Option<Box<Memory>>,
     file: Arc<StoreFile>,
     processors: Range<usize>,
     names: Range<usize>,
@@ -53,6 +55,13 @@ pub struct Run {
     events: Table<Event>,
     profile: Table<ProfileEntry>,
     measures: Table<MeasureEntry>,
+}
+
+fn read_memory(file: &StoreFile, processors: usize) -> Result<Box<Memory>> {
+    let section = file.section(store::MEMORY)?;
+    let memory = serde_json::from_slice::<Box<Memory>>(&file.bytes[section.clone()]).ok();
+    let unsound = Error::Damaged { offset: section.start, what: "its cache results contradict themselves" };
+    memory.filter(|memory| memory.is_sound(processors)).ok_or(unsound)
 }
 
 impl Run {
@@ -75,6 +84,7 @@ impl Run {
         };
         Ok(Self {
             catalog: read,
+            memory: file.has(store::MEMORY).then(|| read_memory(&file, listed.len())).transpose()?,
             processors,
             names: file.section(store::NAMES)?,
             operations: if file.has(store::OPERATIONS) { file.section(store::OPERATIONS)? } else { 0..0 },
@@ -101,6 +111,11 @@ impl Run {
     /// What the run is.
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
+    }
+
+    /// What became of its memory accesses, if it is a trace of those.
+    pub fn memory(&self) -> Option<&Memory> {
+        self.memory.as_deref()
     }
 
     /// The shape of its grid.

@@ -56,7 +56,10 @@ impl Scene {
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {
         let of_run = match &mut self.source {
-            Source::Trace { path, options } => std::iter::once(path).chain(&mut options.bands).collect(),
+            Source::Trace { path, options } => {
+                let others = [&mut options.bands, &mut options.symbols, &mut options.program];
+                std::iter::once(path).chain(others.into_iter().flatten()).collect()
+            }
             Source::Simulation(_) => Vec::new(),
         };
         of_run.into_iter().chain(&mut self.source_folders).collect()

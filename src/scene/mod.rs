@@ -127,6 +127,9 @@ impl Scene {
                 saved.grid = options.grid.or(saved.grid.take());
                 saved.time_unit = options.time_unit.or(saved.time_unit);
                 saved.bands = options.bands.or(saved.bands.take());
+                saved.symbols = options.symbols.or(saved.symbols.take());
+                saved.program = options.program.or(saved.program.take());
+                saved.cache = options.cache.or(saved.cache);
             }
             Source::Simulation(simulation) => simulation.grid = options.grid.unwrap_or(simulation.grid.clone()),
         }

@@ -32,6 +32,10 @@ pub enum Why {
     Overhead,
     DuplicatedWork,
     Idle,
+    FalseSharing,
+    TrueSharing,
+    ConflictMisses,
+    CapacityMisses,
     #[serde(untagged)]
     Late(WaitState),
 }
@@ -61,6 +65,10 @@ impl Why {
             Self::Overhead => "runtime overhead",
             Self::DuplicatedWork => "duplicated work",
             Self::Idle => "too little work",
+            Self::FalseSharing => "false sharing",
+            Self::TrueSharing => "true sharing",
+            Self::ConflictMisses => "conflict misses",
+            Self::CapacityMisses => "capacity misses",
             Self::Late(state) => state.name(),
         }
     }
@@ -81,6 +89,9 @@ impl Why {
 pub struct Place {
     /// The code, if one region is to blame.
     pub region: Option<String>,
+    /// The data object or the lock, if one is to blame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub object: Option<String>,
     /// The ranks that cause the loss, not those that wait. None are named if all have a part in it.
     pub ranks: Vec<u32>,
     /// The figure that they make.

@@ -5,6 +5,7 @@
 
 mod blame;
 mod blocked;
+mod caches;
 mod clusters;
 mod costs;
 mod critical_path;
@@ -21,6 +22,7 @@ mod stalls;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod training;
 mod verdict;
 mod wait_sums;
@@ -92,8 +94,9 @@ impl Diagnosis {
         let actors = Actors::of(run);
         let mut evidence = Evidence::gather(run, &actors)?;
         let mut outcomes = Vec::new();
-        for (done, (name, test)) in (0..).zip(HYPOTHESES) {
-            progress.report("Diagnosing", done, HYPOTHESES.len() as u64)?;
+        let hypotheses = if run.memory().is_some() { &threads::HYPOTHESES[..] } else { &HYPOTHESES };
+        for (done, &(name, test)) in (0..).zip(hypotheses) {
+            progress.report("Diagnosing", done, hypotheses.len() as u64)?;
             let outcome = if run.is_counters_only() || run.catalog().duration == 0 {
                 Outcome::Untestable
             } else {

@@ -101,7 +101,7 @@ pub(super) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
         }
         None => (plain, listed(processors.iter().map(|&processor| (name_of(run, actors, processor), 1)))),
     };
-    Place { region: None, ranks, shape, name, processors }
+    Place { region: None, object: None, ranks, shape, name, processors }
 }
 
 impl Place {

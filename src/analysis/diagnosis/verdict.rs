@@ -26,6 +26,9 @@ pub(super) fn order(findings: &mut [Finding]) {
 }
 
 pub(super) fn of(evidence: &Evidence<'_>, findings: &[Finding]) -> String {
+    if let Some(memory) = evidence.run.memory() {
+        return super::threads::verdict(memory, findings);
+    }
     let lost: f64 = findings.iter().map(|finding| finding.lost_share).sum();
     let computing = evidence.share(evidence.time_in(Band::Compute));
     let (fact, bar) = (who_computes(evidence, computing), percent(NOTEWORTHY));

@@ -6,7 +6,7 @@ use crate::import::line_records::first_line;
 const LONGEST_QUOTED_CELL: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
-pub(super) struct Separator {
+pub(in crate::import) struct Separator {
     pub byte: u8,
     /// How much of some text is whole rows.
     pub whole_rows: fn(&[u8]) -> Option<usize>,
@@ -74,7 +74,7 @@ fn split_at_blanks<'a>(text: &'a [u8], cells: &mut Vec<&'a [u8]>) -> &'a [u8] {
 }
 
 #[inline(always)]
-pub(super) fn begins_comment(cells: &[&[u8]]) -> bool {
+pub(in crate::import) fn begins_comment(cells: &[&[u8]]) -> bool {
     // A file that was joined to another keeps its byte-order mark.
     matches!(cells, [[b'#', ..] | [0xef, 0xbb, 0xbf, b'#', ..], ..])
 }

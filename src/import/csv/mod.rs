@@ -17,10 +17,14 @@ mod titles;
 mod totals;
 mod units;
 
+pub(super) use self::cells::{Separator, begins_comment};
 use self::names::Names;
+pub(super) use self::number::DecimalMark;
 use self::record::Parser;
 use self::replay::Replay;
 use self::table::Table;
+pub(super) use self::table::{Row, rows, top_rows};
+pub(super) use self::titles::Title;
 use super::{Format, Trace, line_records};
 use crate::run::builder::Builder;
 use crate::run::{Error, Result};

@@ -13,7 +13,7 @@ const NO_VALUE: [&str; 8] = ["", "-", "na", "n/a", "#n/a", "nan", "null", "none"
 
 /// Why a cell gives no time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(in crate::import) enum Fault {
     NoValue,
     Unreadable,
     /// Its point or comma may stand before decimals or between thousands.
@@ -22,7 +22,7 @@ pub(super) enum Fault {
 
 /// The byte before the decimals in a file, if that is known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct DecimalMark(Option<u8>);
+pub(in crate::import) struct DecimalMark(Option<u8>);
 
 /// What a number says about the decimal mark.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -18,11 +18,11 @@ const TELLING_ROWS: usize = 5;
 /// How many rows are asked what the columns hold.
 const SAMPLED_ROWS: usize = 5000;
 
-pub(super) struct Row<'a> {
+pub(in crate::import) struct Row<'a> {
     pub cells: Vec<&'a [u8]>,
     pub last_line: Line,
     /// The text after it.
-    rest: &'a [u8],
+    pub rest: &'a [u8],
 }
 
 impl<'a> Row<'a> {
@@ -36,7 +36,11 @@ impl<'a> Row<'a> {
 }
 
 /// The rows of `text` that are not empty.
-fn rows(mut text: &[u8], separator: Separator, mut last_line: Line) -> impl Iterator<Item = Row<'_>> {
+pub(in crate::import) fn rows(
+    mut text: &[u8],
+    separator: Separator,
+    mut last_line: Line,
+) -> impl Iterator<Item = Row<'_>> {
     let all = std::iter::from_fn(move || {
         let mut cells = Vec::new();
         let (rest, lines) = (!text.is_empty()).then(|| separator.split(text, &mut cells))?;
@@ -47,7 +51,7 @@ fn rows(mut text: &[u8], separator: Separator, mut last_line: Line) -> impl Iter
 }
 
 /// The rows among which a header may be.
-fn top_rows(head: &[u8], separator: Separator) -> impl Iterator<Item = Row<'_>> {
+pub(in crate::import) fn top_rows(head: &[u8], separator: Separator) -> impl Iterator<Item = Row<'_>> {
     let mut titles = 0;
     rows(head, separator, 0).take_while(move |row| {
         titles += usize::from(!row.is_comment());

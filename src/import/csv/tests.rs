@@ -137,7 +137,14 @@ fn the_users_unit_holds_where_the_header_states_none() {
     let duration = |text: &str| {
         let (file, progress) = (tempfile::NamedTempFile::new().unwrap(), Progress::default());
         std::fs::write(&file, text).unwrap();
-        let builder = crate::import::read(file.path(), BandRules::default(), Some(TimeUnit::Ms), &progress).ok()?;
+        let builder = crate::import::read(
+            file.path(),
+            BandRules::default(),
+            Some(TimeUnit::Ms),
+            crate::import::MemoryOptions::default(),
+            &progress,
+        )
+        .ok()?;
         Some(builder.into_run(None, &progress).unwrap().catalog().duration)
     };
     assert_eq!(duration("name,start,end\na,1,3\n"), Some(2 * MS));

@@ -30,7 +30,7 @@ pub(super) fn is_among(list: &str, word: &str) -> bool {
 }
 
 #[derive(Default)]
-pub(super) struct Title {
+pub(in crate::import) struct Title {
     /// In lower case, without the unit and without punctuation.
     pub words: Vec<String>,
     pub joined: String,
@@ -47,7 +47,7 @@ impl Title {
     }
 
     /// Lower is better. A title that is a known word goes before one that only holds it.
-    pub fn fit(&self, role: Role) -> Option<usize> {
+    pub(super) fn fit(&self, role: Role) -> Option<usize> {
         role.titles.split(' ').enumerate().find_map(|(place, word)| {
             let holds = self.joined.strip_prefix(word).is_some_and(|rest| is_among(role.after, rest))
                 || self.joined.strip_suffix(word).is_some_and(|rest| is_among(role.before, rest));

@@ -88,6 +88,8 @@ impl Builder {
         }
         writer.append(finisher.encode_strays()?)?;
         let Finisher { builder, layout, totals, origin, duration, .. } = finisher;
+        let memory = builder.memory.as_ref().map(serde_json::to_vec).transpose().map_err(io::Error::from)?;
+        writer.append(memory.map(|json| EncodedChunk::section(store::MEMORY, json)))?;
         writer.append(sections(builder, layout, totals, (origin, duration), grid)?)?;
         Ok(writer.finish()?)
     }

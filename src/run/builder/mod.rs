@@ -49,12 +49,13 @@ pub use self::messages::{CollectiveCall, CommunicatorId};
 use self::pairing::{StateEvent, WholeSpan};
 pub use self::profiles::{IntervalId, MeasureId};
 use self::regions::Region;
-pub use self::regions::RegionId;
+pub use self::regions::{RegionId, is_locking};
 pub use self::repair_log::{Numbering, Place, Whereabouts};
 use self::repair_log::{Places, RepairLog};
 use self::rows::RawMessage;
 use self::spans::KeyedEnd;
 use self::spool::Spool;
+use super::memory::Memory;
 use super::{
     Band, BandRules, Collective, Error, Event, GridShape, Measure, MeasureEntry, Nanos, ProfileEntry, RepairKind,
     Result, Source, limits,
@@ -117,6 +118,7 @@ pub struct Builder {
     other_links: u64,
     places: Places,
     repairs: RepairLog,
+    memory: Option<Memory>,
 }
 
 impl Builder {
@@ -153,6 +155,11 @@ impl Builder {
     pub fn event(&mut self, lane: LaneId, time: Nanos, name: RegionId) {
         self.see(time);
         self.events.push(lane.0, Event { time, name: name.0.into() });
+    }
+
+    /// Gives the results of simulating caches. Their threads must be the processors of the run, in order.
+    pub fn set_memory(&mut self, memory: Memory) {
+        self.memory = Some(memory);
     }
 
     /// Counts a fault that the reader has worked around.

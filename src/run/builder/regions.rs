@@ -44,6 +44,11 @@ impl Purpose {
     }
 }
 
+/// Whether the region called `name` is a call that waits for a lock.
+pub fn is_locking(name: &str) -> bool {
+    Purpose::of(name, WaitState::in_collective(name)) == Purpose::Locking
+}
+
 /// Where counts differ from rank to rank, or only neighbours talk, a rank may have nothing to wait for.
 fn synchronises(name: &str) -> bool {
     let name = name.to_lowercase().replace('_', "");

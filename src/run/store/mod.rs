@@ -9,7 +9,7 @@ mod file;
 mod table;
 mod writer;
 
-pub(super) use chunk::{CATALOG, NAMES, OPERATIONS, PROCESSORS, RECEIVED};
+pub(super) use chunk::{CATALOG, MEMORY, NAMES, OPERATIONS, PROCESSORS, RECEIVED};
 pub use chunk::{MAGIC, VERSION};
 pub(super) use file::StoreFile;
 pub(super) use table::{Bounds, Record, Table};

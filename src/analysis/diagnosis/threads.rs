@@ -1,0 +1,101 @@
+//! What is tested on a trace of memory accesses. Its times say too little for the usual hypotheses.
+
+use super::evidence::{Evidence, NOTEWORTHY};
+use super::finding::{Finding, Outcome, Why};
+use super::wording::{length, listed, listed_numbers, quoted, times};
+use super::{Test, caches};
+use crate::analysis::{Lock, Tally};
+use crate::run::memory::{Memory, MissClass};
+use crate::run::text::{capitalised, counted, grouped, percent, shortened};
+use crate::run::time::seconds;
+use crate::run::{Band, Result, Run};
+
+/// A thread with so many times the mean of the accesses has too much to do.
+const UNEVEN: f64 = 1.3;
+
+pub(super) const HYPOTHESES: [(&str, Test); 6] = [
+    ("lock contention", locks),
+    ("false sharing", |evidence| Ok(caches::test(evidence, MissClass::FalseSharing))),
+    ("true sharing", |evidence| Ok(caches::test(evidence, MissClass::TrueSharing))),
+    ("conflict misses", |evidence| Ok(caches::test(evidence, MissClass::Conflict))),
+    ("capacity misses", |evidence| Ok(caches::test(evidence, MissClass::Capacity))),
+    ("load imbalance", imbalance),
+];
+
+/// Such as `threads 1-4`. The `processors` are in order.
+pub(super) fn named(run: &Run, processors: &[u32]) -> String {
+    let names = || processors.iter().map(|&processor| run.processor_name(processor));
+    let numbers: Option<Vec<u32>> = names().map(|name| name.strip_prefix("thread ")?.parse().ok()).collect();
+    match numbers {
+        Some(numbers) if numbers.len() > 1 => format!("threads {}", listed_numbers(&numbers)),
+        _ => listed(names().map(|name| (shortened(name, 40), 1))),
+    }
+}
+
+pub(super) fn verdict(memory: &Memory, findings: &[Finding]) -> String {
+    let all = Tally::of_all(memory);
+    let rate = percent(all.misses.total() as f64 / all.accesses.max(1) as f64);
+    let fact = format!("{rate} of its {} accesses miss", grouped(all.accesses));
+    let opening = if findings.is_empty() { "No object or lock stands out in the run" } else { "The run loses time" };
+    format!("{opening}: {fact}. {}", memory.order.caveat())
+}
+
+fn locks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
+    let mut locks = Lock::all(evidence.run)?;
+    locks.retain(|lock| !lock.is_barrier);
+    if locks.is_empty() {
+        return Ok(Outcome::Untestable);
+    }
+    let all: f64 = locks.iter().map(|lock| seconds(lock.waiting())).sum();
+    let finding = |lock: &Lock| {
+        let (lost, users) = (seconds(lock.waiting()), lock.users());
+        let text = format!(
+            "{} wait {} in all for {}{}: {} of all waiting for locks. It is already held at {} of {}. Shorter critical \
+             sections, or more locks, would let them work side by side.",
+            capitalised(&named(evidence.run, &users)),
+            length(lost),
+            quoted(&lock.name),
+            lock.site.as_ref().map(|site| format!(" ({})", shortened(site, 60))).unwrap_or_default(),
+            percent(lost / all),
+            grouped(lock.contended()),
+            counted(lock.turns.len() as u64, "request"),
+        );
+        let sites = Vec::from_iter(lock.site.clone().map(|site| (site, 1.0)));
+        let mut finding = evidence.finding(Why::LockContention, &[], lost, sites);
+        finding.place.object = Some(lock.name.clone());
+        Finding { text, ..finding }
+    };
+    let long = locks.iter().take_while(|lock| evidence.share(seconds(lock.waiting())) >= NOTEWORTHY / 2.0);
+    Ok(Outcome::of(long.filter(|lock| lock.contended() > 0).map(finding), evidence.share(all)))
+}
+
+/// The first thread sets things up, and counts as one of the team only if it meets the others at a barrier.
+fn imbalance(evidence: &mut Evidence<'_>) -> Result<Outcome> {
+    let run = evidence.run;
+    let Some(memory) = run.memory() else { return Ok(Outcome::Untestable) };
+    let joins_in = Lock::all(run)?.iter().any(|lock| lock.is_barrier && lock.users().contains(&0));
+    let mut team = Tally::by(memory, |cell| Some(cell.thread).filter(|&thread| thread > 0 || joins_in));
+    team.sort_by_key(|member| member.0);
+    let work: Vec<_> = team.iter().map(|(thread, tally)| (*thread, tally.accesses as f64)).collect();
+    let Some(&(busiest, most)) = work.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| work.len() > 1) else {
+        return Ok(Outcome::Untestable);
+    };
+    let mean = work.iter().map(|member| member.1).sum::<f64>() / work.len() as f64;
+    let longest = seconds(run.processors()[busiest as usize].totals[Band::Compute]);
+    let lost = longest * (1.0 - mean / most) * work.len() as f64;
+    if most < UNEVEN * mean || evidence.share(lost) < NOTEWORTHY {
+        return Ok(Outcome::False(evidence.share(lost)));
+    }
+    let threads: Vec<_> = work.iter().filter(|member| member.1 > mean.midpoint(most)).map(|member| member.0).collect();
+    let guilty: Vec<_> = threads.iter().filter_map(|&thread| evidence.actors.index_of(thread)).collect();
+    let mut finding = evidence.finding(Why::LoadImbalance, &guilty, lost, Vec::new());
+    finding.place.name = named(run, &threads);
+    finding.text = format!(
+        "{} {} {} as many accesses as the mean of {}. Share the work out more evenly.",
+        capitalised(&finding.place.name),
+        finding.place.agreeing("makes", "make up to"),
+        times(most / mean),
+        counted(work.len() as u64, "thread"),
+    );
+    Ok(Outcome::True(vec![finding]))
+}
