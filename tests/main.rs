@@ -13,6 +13,7 @@ mod export;
 mod findings;
 mod folders;
 mod memory;
+mod memory_views;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

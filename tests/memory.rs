@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use crate::support::{SAMPLE, Sandbox, shared};
 
 const HEADER: &str = "time_ns,thread,op,address,size,site\n";
-pub const SYMBOLS: &str =
-    "name,address,size\ncounters,0x1000,4096\ninput,0x8000,64\nbusy,0x9000,40\nquiet,0x9040,256\n";
+const SYMBOLS: &str = "name,address,size\ncounters,0x1000,4096\ninput,0x8000,64\nbusy,0x9000,40\nquiet,0x9040,256\n";
 
 /// In each of 100 rounds, each of `threads` reads `input` and writes its counter. Those are `stride` bytes apart.
 pub fn counting(threads: u64, stride: u64) -> String {
@@ -202,6 +201,15 @@ fn openmp_shows_its_critical_section_and_its_uneven_work() {
     assert_eq!(findings(&recorded(&program(queued), "-fopenmp"))[0], ["lock_contention", ".gomp_critical_user_tally"]);
     let uneven = recorded(&program("for (int j = 0; j < (t == 2 ? 200000 : 20000); j++) own[t][0]++;"), "-fopenmp");
     assert_eq!((findings(&uneven)[0][0], &uneven["findings"][0]["where"]["ranks"]), ("load_imbalance", &json!([2])));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_lock_around_a_short_section_is_charged_its_own_misses() {
+    let source = "#include <pthread.h>\npthread_mutex_t busy __attribute__((aligned(64)));\nint main(void) {\n\
+        #pragma omp parallel num_threads(4)\n\
+        for (int i = 0; i < 2000; i++) pthread_mutex_lock(&busy), pthread_mutex_unlock(&busy);\n}\n";
+    assert_eq!(findings(&recorded(source, "-fopenmp")), [["lock_contention", "busy"]]);
 }
 
 fn recordings() -> Vec<(Value, &'static str, String)> {

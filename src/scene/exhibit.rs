@@ -5,10 +5,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Pose, Scene, Viewport};
 use crate::run::Run;
-use crate::views::{Aabb, Subject, View};
+use crate::views::{Aabb, Subject, Topic, View};
 
 /// The room between two exhibits that arrange themselves.
 const GAP: f32 = 10.0;
+/// How far to the right and forward each of three exhibits stands, if they make a wedge.
+const WEDGE: [(f32, f32); 3] = [(-112.0, -26.0), (-2.0, 40.0), (108.0, -44.0)];
 /// Positions stay where an `f32` is still fine enough to draw with.
 pub(super) const WORLD_REACH: f32 = 1e5;
 
@@ -94,13 +96,18 @@ impl Scene {
             row.push((placed, exhibit.at, length + before));
             length += before + after + GAP;
         }
-        let place = |(mut placed, at, along): (Placed, Option<Vec3>, f32)| {
+        // The three wide views of memory would be tiny in a row, so the middle one stands in front of the others.
+        let is_wedge =
+            matches!(&self.exhibits[..], all @ [_, _, _] if all.iter().all(|each| each.view.topic() == Topic::Memory));
+        let place = |(index, (mut placed, at, along)): (usize, (Placed, Option<Vec3>, f32))| {
             let height = placed.transform.transform_point3(placed.bounds.centre()).y;
             let in_row = right * (along - (length - GAP) / 2.0) + forward_per_height * height;
+            let in_wedge = |(across, forward): (f32, f32)| right * across + right.cross(Vec3::Y) * forward;
+            let in_row = if is_wedge { in_wedge(WEDGE[index]) } else { in_row };
             placed.transform.translation = at.unwrap_or(in_row).into();
             placed
         };
-        row.into_iter().map(place).collect()
+        row.into_iter().enumerate().map(place).collect()
     }
 
     /// The scene's camera, or else the one in the room that has been entered, or else the one at home.

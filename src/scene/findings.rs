@@ -3,15 +3,23 @@
 use glam::Vec3;
 
 use super::{Clock, Pose, Scene, Shows, Viewport};
-use crate::analysis::{Actors, Answer, Finding, Why};
+use crate::analysis::{Actors, Answer, Finding, Lock, Why};
 use crate::run::{Nanos, Result, TimeRange, TimeSpec};
-use crate::views::{Aabb, BarMatrix, Forest, Mark, Subject, View};
+use crate::views::{Aabb, BarMatrix, CacheLines, Forest, Locks, Mark, MissLandscape, Subject, View};
 
 /// The camera keeps this share of an exhibit's length around the guilty, so that one sees where they are.
 const SURROUNDINGS: f32 = 0.16;
 
 /// The view in which `finding` is plainest.
 fn suiting_view(finding: &Finding, subject: &Subject) -> View {
+    match finding.why {
+        Why::FalseSharing | Why::TrueSharing => return View::CacheLines(CacheLines::default()),
+        Why::ConflictMisses | Why::CapacityMisses => return View::MissLandscape(MissLandscape::default()),
+        why if subject.run.memory().is_some() || why == Why::LockContention && Lock::are_in(&subject.run) => {
+            return View::Locks(Locks::default());
+        }
+        _ => {}
+    }
     let is_about_code = matches!(
         finding.why,
         Why::Io

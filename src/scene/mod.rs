@@ -24,7 +24,7 @@ use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, Options};
 use crate::run::{self, Progress};
 use crate::sound;
-use crate::views::{Ageing, Inputs, Moment, Subject, View};
+use crate::views::{Ageing, Inputs, Moment, Subject, Topic, View};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -169,7 +169,8 @@ impl Scene {
         subject.library.nearby.dedup();
         if self.exhibits.is_empty() {
             let fitting = View::all().into_iter().filter(|view| view.misfit(&subject.run, &subject.metrics).is_none());
-            self.exhibits = fitting.filter(|view| view.opens(&subject)).map(Exhibit::new).collect();
+            let is_for_it = |view: &View| subject.run.memory().is_none() || view.topic() == Topic::Memory;
+            self.exhibits = fitting.filter(|view| is_for_it(view) && view.opens(&subject)).map(Exhibit::new).collect();
         }
         self.exhibits.iter_mut().for_each(|exhibit| exhibit.view.fit(&subject));
         if self.clock.window == Clock::default().window {

@@ -12,6 +12,7 @@ mod facts;
 mod forest;
 mod highlights;
 mod memo;
+mod memory;
 mod names;
 pub mod palette;
 mod rooms;
@@ -38,6 +39,7 @@ pub use self::drawing::{
 };
 pub use self::facts::Facts;
 pub use self::forest::Forest;
+pub use self::memory::{CacheLines, Locks, MissLandscape};
 pub use self::rooms::{Colouring, Ribbons, Style};
 pub use self::scale::Scale;
 pub use self::scattercube::Scattercube;
@@ -111,12 +113,19 @@ pub enum Topic {
     Code,
     /// Causes, and other runs.
     Causes,
+    /// Caches and locks.
+    Memory,
 }
 
 impl Topic {
     /// Each with the question that its views answer.
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::Grid, "Where?"), (Self::Metrics, "Who differs?"), (Self::Code, "Which code?"), (Self::Causes, "Why?")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Grid, "Where?"),
+        (Self::Metrics, "Who differs?"),
+        (Self::Code, "Which code?"),
+        (Self::Causes, "Why?"),
+        (Self::Memory, "Memory?"),
+    ];
 }
 
 /// The direction from which a view is best seen by itself, in degrees as for the camera.
@@ -259,4 +268,8 @@ views! {
     PrintoutWall,
 
     Search,
+
+    MissLandscape,
+    CacheLines,
+    Locks,
 }

@@ -100,3 +100,16 @@ pub fn ramp(share: f32) -> Colour {
     let colorous::Color { r, g, b } = colorous::VIRIDIS.eval_continuous(0.2 + 0.8 * f64::from(share));
     Colour::opaque(r, g, b)
 }
+
+/// The colour of a class of cache misses.
+pub fn miss(class: crate::run::memory::MissClass) -> Colour {
+    let own = [Colour::opaque(0x7f, 0x93, 0xb8), Colour::opaque(0x14, 0xb8, 0xa0), Colour::opaque(0xc8, 0x78, 0xf0)];
+    [own[0], own[1], own[2], Colour::opaque(0xf6, 0xe8, 0x5a), OUTLIER][class as usize]
+}
+
+/// The colour of a thread in views of memory. None is like sharing or waiting.
+pub fn thread(thread: u32) -> Colour {
+    let [sky, green, _, violet, _, blue, teal, sand] = CATEGORIES;
+    let [pearl, olive] = [Colour::opaque(0xf4, 0xdc, 0xe8), Colour::opaque(0x8f, 0xae, 0x3c)];
+    [sand, sky, green, violet, pearl, blue, teal, olive][thread as usize % 8]
+}

@@ -34,6 +34,7 @@ pub struct Subject {
     hot_spots: OnceLock<Vec<HotSpot>>,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
+    pub(super) memory: super::memory::Memos,
     pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
     pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange, Option<u32>), Arc<[[usize; 3]]>>,
 }
@@ -63,6 +64,7 @@ impl Subject {
             bands,
             hot_spots: OnceLock::new(),
             extremes: Memo::default(),
+            memory: super::memory::Memos::default(),
             colours: Memo::default(),
             rankings: Memo::default(),
         })

@@ -39,7 +39,8 @@ pub(super) fn test(evidence: &Evidence<'_>, class: MissClass) -> Outcome {
     let is_guilty = |misses: Misses| {
         misses[class] >= least && (class != MissClass::FalseSharing || misses[class] > misses[MissClass::TrueSharing])
     };
-    let guilty = Tally::by(memory, |cell| Some(cell.object)).into_iter().filter(|(_, tally)| is_guilty(tally.misses));
+    let unclaimed = Tally::by(memory, |cell| Some(cell.object).filter(|own| !evidence.claimed_objects.contains(own)));
+    let guilty = unclaimed.into_iter().filter(|(_, tally)| is_guilty(tally.misses));
     let found = guilty.map(|(object, tally)| Suspect { evidence, memory, object, tally, class }.finding(all));
     Outcome::of(found.take(MOST_FINDINGS), evidence.share(all.misses.cost_of(class) / 1e9).min(1.0))
 }

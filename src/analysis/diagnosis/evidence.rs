@@ -44,6 +44,8 @@ pub(super) struct Evidence<'a> {
     pub training: Option<Training>,
     /// What one hypothesis has found that belongs under a later one.
     pub found: Vec<Finding>,
+    /// The data objects that are locks, and whose misses a finding has claimed.
+    pub claimed_objects: Vec<u32>,
     /// The actor that gives the others their tasks.
     pub master: Option<usize>,
     /// The seconds in each band that no finding has claimed.
@@ -68,6 +70,7 @@ impl<'a> Evidence<'a> {
             regions: region_sums(run, actors)?,
             training: None,
             found: Vec::new(),
+            claimed_objects: Vec::new(),
             master: None,
             unclaimed: Default::default(),
         };

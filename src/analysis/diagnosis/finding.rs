@@ -78,6 +78,11 @@ impl Why {
         matches!(self, Self::Deadlock | Self::NeverArrived | Self::EndsBlocked)
     }
 
+    /// Whether it is a class of cache misses.
+    pub fn is_about_misses(self) -> bool {
+        matches!(self, Self::FalseSharing | Self::TrueSharing | Self::ConflictMisses | Self::CapacityMisses)
+    }
+
     /// Whether the finding's processors work longer than the others.
     pub fn blames_work(self) -> bool {
         matches!(self, Self::LoadImbalance | Self::SerialSection | Self::SlowHost | Self::MasterBottleneck)

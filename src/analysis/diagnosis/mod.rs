@@ -111,7 +111,7 @@ impl Diagnosis {
             search: search::graph(&evidence, &outcomes, &findings),
             findings,
             wait_states_s: run.catalog().waiting_s.clone(),
-            critical_path: CriticalPath::of(&evidence)?,
+            critical_path: if run.memory().is_some() { None } else { CriticalPath::of(&evidence)? },
             training: evidence.training.clone(),
             period: evidence.iterations.period(),
         })

@@ -1,5 +1,7 @@
 //! What is tested on a trace of memory accesses. Its times say too little for the usual hypotheses.
 
+use foldhash::HashMap;
+
 use super::evidence::{Evidence, NOTEWORTHY};
 use super::finding::{Finding, Outcome, Why};
 use super::wording::{length, listed, listed_numbers, quoted, times};
@@ -12,6 +14,8 @@ use crate::run::{Band, Result, Run};
 
 /// A thread with so many times the mean of the accesses has too much to do.
 const UNEVEN: f64 = 1.3;
+/// The bytes of a mutex, padded to a usual line.
+const LARGEST_LOCK: u64 = 64;
 
 pub(super) const HYPOTHESES: [(&str, Test); 6] = [
     ("lock contention", locks),
@@ -43,30 +47,39 @@ pub(super) fn verdict(memory: &Memory, findings: &[Finding]) -> String {
 fn locks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     let mut locks = Lock::all(evidence.run)?;
     locks.retain(|lock| !lock.is_barrier);
-    if locks.is_empty() {
-        return Ok(Outcome::Untestable);
-    }
-    let all: f64 = locks.iter().map(|lock| seconds(lock.waiting())).sum();
-    let finding = |lock: &Lock| {
-        let (lost, users) = (seconds(lock.waiting()), lock.users());
+    let Some(memory) = evidence.run.memory().filter(|_| !locks.is_empty()) else { return Ok(Outcome::Untestable) };
+    // A lock that is a variable of its own costs the misses in that too, and around short sections mostly those.
+    let small =
+        Tally::by(memory, |cell| Some(cell.object).filter(|&at| memory.objects[at as usize].size <= LARGEST_LOCK));
+    let by_name: HashMap<_, _> = small.into_iter().map(|sum| (&memory.objects[sum.0 as usize].name, sum)).collect();
+    let fetching = |lock: &Lock| by_name.get(&lock.name).map_or(0.0, |sum| sum.1.misses.cost() / 1e9);
+    let all: f64 = locks.iter().map(|lock| seconds(lock.waiting()) + fetching(lock)).sum();
+    let mut findings = Vec::new();
+    for lock in &locks {
+        let lost = seconds(lock.waiting()) + fetching(lock);
+        if evidence.share(lost) < NOTEWORTHY / 2.0 || lock.contended() == 0 {
+            continue;
+        }
+        let moving = format!(" {} of that passes while its cache line moves between them.", length(fetching(lock)));
         let text = format!(
-            "{} wait {} in all for {}{}: {} of all waiting for locks. It is already held at {} of {}. Shorter critical \
+            "{} wait {} in all for {}{}: {} of all waiting for locks.{} It is already held at {} of {}. Shorter critical \
              sections, or more locks, would let them work side by side.",
-            capitalised(&named(evidence.run, &users)),
+            capitalised(&named(evidence.run, &lock.users())),
             length(lost),
             quoted(&lock.name),
             lock.site.as_ref().map(|site| format!(" ({})", shortened(site, 60))).unwrap_or_default(),
             percent(lost / all),
+            if fetching(lock) > 0.0 { &moving } else { "" },
             grouped(lock.contended()),
             counted(lock.turns.len() as u64, "request"),
         );
         let sites = Vec::from_iter(lock.site.clone().map(|site| (site, 1.0)));
         let mut finding = evidence.finding(Why::LockContention, &[], lost, sites);
         finding.place.object = Some(lock.name.clone());
-        Finding { text, ..finding }
-    };
-    let long = locks.iter().take_while(|lock| evidence.share(seconds(lock.waiting())) >= NOTEWORTHY / 2.0);
-    Ok(Outcome::of(long.filter(|lock| lock.contended() > 0).map(finding), evidence.share(all)))
+        findings.push(Finding { text, ..finding });
+        evidence.claimed_objects.extend(by_name.get(&lock.name).map(|sum| sum.0));
+    }
+    Ok(Outcome::of(findings, evidence.share(all)))
 }
 
 /// The first thread sets things up, and counts as one of the team only if it meets the others at a barrier.
