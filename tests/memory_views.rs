@@ -95,7 +95,8 @@ fn a_lock_shows_its_queue_and_then_each_turn() {
     assert!(says(&draw(&scene.exhibits[exhibit].view, &scene, &subject), "1.2 µs waited"));
     click(&mut scene, exhibit, "lock busy", &subject);
     let turns = draw(&scene.exhibits[exhibit].view, &scene, &subject);
-    let widths = |colour| Vec::from_iter(turns.solids().filter(|mark| mark.colour == colour).map(|mark| mark.reach.x));
+    let widths =
+        |colour| turns.solids().filter(|mark| mark.colour == colour).map(|mark| mark.reach.x).collect::<Vec<_>>();
     let (waits, holds) = (widths(palette::band(Band::Wait)), widths(palette::thread(1)));
     assert_eq!((waits.len(), holds.len()), (20, 10));
     assert!((waits[3] / holds[3] - 0.6).abs() < 0.001);

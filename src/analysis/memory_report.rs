@@ -134,11 +134,15 @@ fn lines(run: &Run, memory: &Memory) -> Vec<LineReport> {
         address: format!("{:#x}", line.address),
         misses: ByClass(users.misses()),
         invalidations: invalidations.get(&index).copied().unwrap_or(0),
-        threads: Vec::from_iter(users.0.iter().map(|(&thread, used)| Sharer {
-            name: run.processor_name(thread).to_owned(),
-            reads: memory.geometry.stretches(used.read).collect(),
-            writes: memory.geometry.stretches(used.written).collect(),
-        })),
+        threads: users
+            .0
+            .iter()
+            .map(|(&thread, used)| Sharer {
+                name: run.processor_name(thread).to_owned(),
+                reads: memory.geometry.stretches(used.read).collect(),
+                writes: memory.geometry.stretches(used.written).collect(),
+            })
+            .collect::<Vec<_>>(),
     });
     let mut lines: Vec<_> = report.collect();
     lines.sort_by(|a, b| b.misses.0.cost().total_cmp(&a.misses.0.cost()));

@@ -1,5 +1,7 @@
 //! What is tested on a trace of memory accesses. Its times say too little for the usual hypotheses.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::evidence::{Evidence, NOTEWORTHY};
@@ -82,19 +84,22 @@ fn locks(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     Ok(Outcome::of(findings, evidence.share(all)))
 }
 
-/// The first thread sets things up, and counts as one of the team only if it meets the others at a barrier.
+/// The first thread sets things up, and counts only while others run, and if it meets them at a barrier.
 fn imbalance(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     let run = evidence.run;
     let Some(memory) = run.memory() else { return Ok(Outcome::Untestable) };
     let joins_in = Lock::all(run)?.iter().any(|lock| lock.is_barrier && lock.users().contains(&0));
-    let mut team = Tally::by(memory, |cell| Some(cell.thread).filter(|&thread| thread > 0 || joins_in));
-    team.sort_by_key(|member| member.0);
-    let work: Vec<_> = team.iter().map(|(thread, tally)| (*thread, tally.accesses as f64)).collect();
+    let together = memory.accesses.extent(|thread, _| thread > 0).unwrap_or(run.whole());
+    let mut work = BTreeMap::<u32, f64>::new();
+    for (thread, accesses) in memory.accesses.within(together).filter(|entry| entry.0 > 0 || joins_in) {
+        *work.entry(thread).or_default() += accesses as f64;
+    }
+    let work = Vec::from_iter(work);
     let Some(&(busiest, most)) = work.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| work.len() > 1) else {
         return Ok(Outcome::Untestable);
     };
     let mean = work.iter().map(|member| member.1).sum::<f64>() / work.len() as f64;
-    let longest = seconds(run.processors()[busiest as usize].totals[Band::Compute]);
+    let longest = seconds(run.band_times(busiest, together)?[Band::Compute]);
     let lost = longest * (1.0 - mean / most) * work.len() as f64;
     if most < UNEVEN * mean || evidence.share(lost) < NOTEWORTHY {
         return Ok(Outcome::False(evidence.share(lost)));

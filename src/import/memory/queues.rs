@@ -21,7 +21,7 @@ pub(super) struct Queues<T> {
     file: File,
     written: u64,
     compressor: zstd::bulk::Compressor<'static>,
-    queues: Vec<Queue<T>>,
+    threads: Vec<Queue<T>>,
     progress: Progress,
 }
 
@@ -33,24 +33,24 @@ fn in_temporary_file(error: io::Error) -> Error {
 impl<T: NoUninit + CheckedBitPattern> Queues<T> {
     pub fn new(progress: &Progress) -> Result<Self> {
         let (file, compressor) = (tempfile::tempfile().map_err(in_temporary_file)?, zstd::bulk::Compressor::new(-1)?);
-        Ok(Self { file, written: 0, compressor, queues: Vec::new(), progress: progress.clone() })
+        Ok(Self { file, written: 0, compressor, threads: Vec::new(), progress: progress.clone() })
     }
 
     /// Adds a queue, and returns its index.
     pub fn add_thread(&mut self) -> Result<usize> {
-        if self.queues.len() == MOST_THREADS {
+        if self.threads.len() == MOST_THREADS {
             return Err(Error::TooLarge { what: "threads with a cache", limit: MOST_THREADS });
         }
-        self.queues.push(Queue { batches: Vec::new(), rest: Vec::new() });
-        Ok(self.queues.len() - 1)
+        self.threads.push(Queue { batches: Vec::new(), rest: Vec::new() });
+        Ok(self.threads.len() - 1)
     }
 
     pub fn threads(&self) -> usize {
-        self.queues.len()
+        self.threads.len()
     }
 
     pub fn extend(&mut self, thread: usize, mut records: &[T]) -> Result<()> {
-        let queue = &mut self.queues[thread];
+        let queue = &mut self.threads[thread];
         while let Some((filling, others)) = records.split_at_checked(BATCH - queue.rest.len()) {
             queue.rest.extend_from_slice(filling);
             let packed = self.compressor.compress(bytemuck::cast_slice(&queue.rest))?;
@@ -66,7 +66,7 @@ impl<T: NoUninit + CheckedBitPattern> Queues<T> {
 
     /// Reads every queue from its start.
     pub fn reader(&self) -> Result<Reader<'_, T>> {
-        let places = self.queues.iter().map(|_| Place { batches_read: 0, batch: Vec::new(), next: 0 }).collect();
+        let places = self.threads.iter().map(|_| Place { batches_read: 0, batch: Vec::new(), next: 0 }).collect();
         Ok(Reader { all: self, places, decompressor: zstd::bulk::Decompressor::new()?, bytes_read: 0 })
     }
 }
@@ -97,7 +97,7 @@ impl<T: NoUninit + CheckedBitPattern> Reader<'_, T> {
 
     #[cold]
     fn refill(&mut self, thread: usize) -> Result<()> {
-        let (queue, place) = (&self.all.queues[thread], &mut self.places[thread]);
+        let (queue, place) = (&self.all.threads[thread], &mut self.places[thread]);
         place.batch = match queue.batches.get(place.batches_read) {
             Some(&(offset, length)) => {
                 let (mut packed, mut file) = (vec![0; length], &self.all.file);

@@ -100,7 +100,9 @@ fn modelled(accesses: &[(usize, bool, u64, u8)]) -> [u64; 5] {
             Some((false, _)) => Some(1 + usize::from(would_hit)),
             Some((true, _)) => Some(4 - usize::from(is_needed)),
         };
-        class.into_iter().for_each(|class| counts[class] += 1);
+        if let Some(class) = class {
+            counts[class] += 1;
+        }
         if hits && is_needed {
             (counts[3], counts[4]) = (counts[3] + 1, counts[4] - 1);
         }
@@ -170,7 +172,7 @@ fn marks_make_threads_wait_for_locks_and_barriers() {
     let locks = Lock::all(&run).unwrap();
     let start = locks[0].turns[0].got - 10;
     let turns = |lock: &Lock| {
-        Vec::from_iter(lock.turns.iter().map(|t| (t.processor, [t.asked, t.got, t.left].map(|time| time - start))))
+        lock.turns.iter().map(|t| (t.processor, [t.asked, t.got, t.left].map(|time| time - start))).collect::<Vec<_>>()
     };
     assert_eq!(turns(&locks[0]), [(2, [10, 10, 110]), (1, [30, 110, 160])]);
     assert_eq!(turns(&locks[1]), [(2, [110, 160, 160])]);

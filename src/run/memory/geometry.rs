@@ -64,7 +64,7 @@ impl Geometry {
     #[inline]
     pub fn pieces(self, address: u64, size: u64) -> impl Iterator<Item = (u64, ByteMask)> {
         let (last, shift) = (address.saturating_add(size.max(1) - 1), self.line.trailing_zeros());
-        (address >> shift..(last >> shift) + 1).map(move |line| {
+        (address >> shift..=last >> shift).map(move |line| {
             let bit = |byte: u64| byte.saturating_sub(line << shift).min(self.line - 1) as u32 >> self.grain();
             (line, ByteMask::MAX << bit(address) & ByteMask::MAX >> (ByteMask::BITS - 1 - bit(last)))
         })
@@ -131,8 +131,8 @@ mod tests {
     #[test]
     fn an_access_is_split_at_the_end_of_a_line() {
         let usual = Geometry::default();
-        assert_eq!(Vec::from_iter(usual.pieces(126, 5)), [(1, 0b11 << 62), (2, 0b111)]);
-        assert_eq!(Vec::from_iter(usual.stretches(0b1110_0011)), [0..2, 5..8]);
+        assert_eq!(usual.pieces(126, 5).collect::<Vec<_>>(), [(1, 0b11 << 62), (2, 0b111)]);
+        assert_eq!(usual.stretches(0b1110_0011).collect::<Vec<_>>(), [0..2, 5..8]);
         let long: Geometry = "32K,8,256".parse().unwrap();
         let (line, mask) = long.pieces(u64::MAX - 7, 64).next().unwrap();
         assert_eq!((line, long.stretches(mask).next()), (u64::MAX / 256, Some(248..256)));

@@ -34,9 +34,8 @@ pub(super) fn is_valgrinds(line: &[u8]) -> bool {
 /// A line such as ` S 1fff000608,8` at the start of `text`, and the text after it. An instruction is `Compute`.
 #[inline(always)]
 pub(super) fn record(text: &[u8]) -> Option<(Op, u64, u32, &[u8])> {
-    let (kind, rest) = match text {
-        [b' ', kind, b' ', rest @ ..] | [kind, b' ', b' ', rest @ ..] | [kind, b' ', rest @ ..] => (kind, rest),
-        _ => return None,
+    let ([b' ', kind, b' ', rest @ ..] | [kind, b' ', b' ', rest @ ..] | [kind, b' ', rest @ ..]) = text else {
+        return None;
     };
     let op = match kind {
         b'I' => Op::Compute,
@@ -87,6 +86,6 @@ impl Block {
     }
 
     fn compute(&mut self, instructions: u16, code: u64) {
-        self.steps.extend((instructions > 0).then_some(Step { instructions, code, ..Step::of(Op::Compute, 0) }));
+        self.steps.extend((instructions > 0).then_some(Step { code, instructions, ..Step::of(Op::Compute, 0) }));
     }
 }

@@ -92,7 +92,10 @@ impl<'a> Grid<'a> {
     pub fn accesses(&self) -> Vec<u64> {
         let mut sums = vec![0_u64; self.rows.len() * self.columns.len()];
         for (place, (_, accesses)) in self.places.iter().zip(&self.memory.cells).filter(|_| self.object.is_none()) {
-            place.iter().for_each(|(row, column)| sums[row * self.columns.len() + column] += accesses);
+            if let Some((row, column)) = place {
+                let sum = &mut sums[row * self.columns.len() + column];
+                *sum = sum.saturating_add(*accesses);
+            }
         }
         sums
     }

@@ -45,28 +45,33 @@ impl History {
             let mut steps = vec![empty; lines.len()];
             let place = |line: u32| lines.iter().position(|&shown| shown == line as usize);
             for ((line, thread), used) in memory.uses.within(range) {
-                place(line).into_iter().for_each(|at| *steps[at].users.0.entry(thread).or_default() += used);
+                let Some(at) = place(line) else { continue };
+                *steps[at].users.0.entry(thread).or_default() += used;
             }
             for ((line, writer, loser), count) in memory.invalidations.within(range) {
-                let add = |at: usize| *steps[at].invalidations.entry((writer, loser)).or_default() += count;
-                place(line).into_iter().for_each(add);
+                let Some(at) = place(line) else { continue };
+                *steps[at].invalidations.entry((writer, loser)).or_default() += count;
             }
-            steps.iter_mut().for_each(|step| step.heat = heat(step.invalidations.values().sum(), range));
+            for step in &mut steps {
+                step.heat = heat(step.invalidations.values().sum(), range);
+            }
             steps
         };
         let sums = lines.iter().zip(steps_in(moment.range)).zip(steps_in(moment.window));
-        let mut histories = Vec::from_iter(sums.map(|((&line, whole), present)| Self {
-            line,
-            steps: Vec::new(),
-            users: whole.users,
-            heat: whole.heat,
-            invalidations: present.invalidations.values().sum(),
-            present_users: present.users,
-        }));
+        let mut histories = sums
+            .map(|((&line, whole), present)| Self {
+                line,
+                steps: Vec::new(),
+                users: whole.users,
+                heat: whole.heat,
+                invalidations: present.invalidations.values().sum(),
+                present_users: present.users,
+            })
+            .collect::<Vec<_>>();
         // The two tables may have bins of different widths, and steps must hold whole bins of both.
         let ranges = [
             memory.uses.steps(moment.range, MOST_STEPS).collect(),
-            Vec::from_iter(memory.invalidations.steps(moment.range, MOST_STEPS)),
+            memory.invalidations.steps(moment.range, MOST_STEPS).collect::<Vec<_>>(),
         ];
         for range in ranges.into_iter().min_by_key(Vec::len).unwrap_or_default() {
             histories.iter_mut().zip(steps_in(range)).for_each(|(history, step)| history.steps.push(step));

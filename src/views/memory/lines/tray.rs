@@ -33,6 +33,10 @@ pub(super) struct Tray<'a> {
     pub is_first: bool,
 }
 
+fn arc_height(heat: f32) -> f32 {
+    1.0 + (HEIGHT - 4.0) * heat.powf(0.7)
+}
+
 impl Tray<'_> {
     /// The stretches of `bytes`, or one around them all if they are many.
     fn stretches(&self, bytes: ByteMask) -> Vec<Range<u64>> {
@@ -76,7 +80,7 @@ impl Tray<'_> {
         drawing.labels.push(Label { gap, ..name });
         let invalidations = counted(history.invalidations, "invalidation");
         if is_hot && self.is_first {
-            let top = Vec3::new(0.0, self.arc_height(history.heat), self.strip.at(0.1));
+            let top = Vec3::new(0.0, arc_height(history.heat), self.strip.at(0.1));
             drawing.add(
                 Shape::Glow,
                 Mark::new(top / Vec3::new(1.0, 2.0, 1.0), Vec3::splat(LENGTH * 0.45), colour.faded(0.1 * history.heat)),
@@ -158,10 +162,6 @@ impl Tray<'_> {
         places
     }
 
-    fn arc_height(&self, heat: f32) -> f32 {
-        1.0 + (HEIGHT - 4.0) * heat.powf(0.7)
-    }
-
     /// An arc flies from the thread that writes to the thread that loses its copy.
     fn draw_arcs(&self, drawing: &mut Drawing, step: &Step, places: &BTreeMap<u32, Vec3>) {
         let selection = self.inputs.selection;
@@ -180,7 +180,7 @@ impl Tray<'_> {
         for (rank, (&(writer, loser), _)) in (0_u8..).map(f32::from).zip(pairs.into_iter().take(MOST_ARCS_IN_STEP)) {
             let ends = [writer, loser].map(|thread| places.get(&thread).copied().unwrap_or_else(|| resting(thread)));
             let reach = ((ends[0].z - ends[1].z).abs() / (self.strip.front - self.strip.back) * 2.7).min(1.0);
-            let height = self.arc_height(step.heat) * (0.5 + 0.5 * reach - 0.04 * rank);
+            let height = arc_height(step.heat) * (0.5 + 0.5 * reach - 0.04 * rank);
             draw_arc(drawing, ends, height, colour, opacity);
             if is_present && step.heat > 0.15 {
                 let phase = self.axis.range.share(self.inputs.moment.window.to) * FLIGHTS;
