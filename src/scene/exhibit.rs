@@ -10,7 +10,7 @@ use crate::views::{Aabb, Subject, Topic, View};
 /// The room between two exhibits that arrange themselves.
 const GAP: f32 = 10.0;
 /// How far to the right and forward each of three exhibits stands, if they make a wedge.
-const WEDGE: [(f32, f32); 3] = [(-112.0, -26.0), (-2.0, 40.0), (108.0, -44.0)];
+const WEDGE: [(f32, f32); 3] = [(-112.0, -26.0), (-2.0, 46.0), (108.0, -54.0)];
 /// Positions stay where an `f32` is still fine enough to draw with.
 pub(super) const WORLD_REACH: f32 = 1e5;
 

@@ -79,7 +79,8 @@ impl Locks {
         let classes = threads::draw(drawing, inputs, (axis, &steps), &rows, &strips[shown().count()..])?;
         axis.draw(drawing, &strips);
 
-        let suits = |why| !matches!(why, Why::ConflictMisses | Why::CapacityMisses);
+        let suits =
+            |why| matches!(why, Why::LockContention | Why::FalseSharing | Why::TrueSharing | Why::LoadImbalance);
         let bands = [(Band::Compute, "works"), (Band::Wait, "waits")];
         let missing = |class: MissClass| LegendEntry::new(palette::miss(class), format!("{} misses", class.name()));
         let legend = bands.map(|(band, name)| LegendEntry::new(palette::band(band), name)).into_iter();
@@ -91,7 +92,7 @@ impl Locks {
         };
         drawing.caption = Caption {
             title: "Locks and work".to_owned(),
-            lines: vec![subtitle(inputs, what), verdict(inputs, suits, "No lock or shared line holds the threads up.")],
+            lines: vec![subtitle(inputs, what), verdict(inputs, suits, "No lock or shared line stands out.")],
             legend: (legend.chain(classes.into_iter().map(missing)).chain(held))
                 .chain(thread_legend(&subject.run, holders.into_iter()))
                 .collect(),
@@ -150,7 +151,7 @@ impl ViewKind for Locks {
         let suits = |why| why == Why::LockContention;
         drawing.caption = Caption {
             title: format!("Turns at {}", elided(&lock.name, 40)),
-            lines: vec![(what, palette::QUIET_TEXT), verdict(inputs, suits, "No lock holds the threads up for long.")],
+            lines: vec![(what, palette::QUIET_TEXT), verdict(inputs, suits, "No lock stands out.")],
             legend: thread_legend(&inputs.subject.run, threads.into_iter())
                 .into_iter()
                 .chain([waits])

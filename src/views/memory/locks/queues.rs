@@ -101,7 +101,7 @@ impl Queue {
         }
         let kind = if lock.is_barrier { "barrier" } else { "lock" };
         let name = elided(&lock.name, 24);
-        let name = if name.contains(kind) { name } else { format!("{kind} {name}") };
+        let name = if name.contains(kind) || name.contains("mutex") { name } else { format!("{kind} {name}") };
         drawing.labels.push(beside(LabelStyle::Name, &name, strip.end(-1.0), Vec3::NEG_X, palette::TEXT));
         let waited = format!("{} waited", summed(self.waiting_s));
         drawing.labels.push(beside(LabelStyle::Tick, &waited, strip.end(1.0), Vec3::X, colour));
