@@ -18,6 +18,8 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
+mod memory;
+mod memory_views;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

@@ -11,6 +11,7 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod memory;
 mod predict;
 mod prepare;
 mod range_options;
@@ -55,6 +56,7 @@ enum Command {
     Diagnose(diagnose::Diagnose),
     Compare(compare::Compare),
     Predict(predict::Predict),
+    Memory(memory::Memory),
     Export(export::Export),
     Views(views::Views),
     #[cfg(feature = "viewer")]
@@ -74,8 +76,8 @@ enum Command {
 struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
-const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, export, views and \
-    simulate. For the window, render and bench, build it without --no-default-features";
+const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, memory, export, \
+    views and simulate. For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -92,6 +94,7 @@ pub fn main() -> ExitCode {
         Some(Command::Diagnose(command)) => command.run(),
         Some(Command::Compare(command)) => command.run(),
         Some(Command::Predict(command)) => command.run(),
+        Some(Command::Memory(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
         #[cfg(feature = "viewer")]

@@ -11,6 +11,7 @@ mod grid;
 mod grid_inference;
 mod grid_source;
 pub mod limits;
+pub mod memory;
 mod placement;
 mod progress;
 mod query;

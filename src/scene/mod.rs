@@ -155,6 +155,9 @@ impl Scene {
                 saved.grid = options.grid.or(saved.grid.take());
                 saved.time_unit = options.time_unit.or(saved.time_unit);
                 saved.bands = options.bands.or(saved.bands.take());
+                saved.symbols = options.symbols.or(saved.symbols.take());
+                saved.program = options.program.or(saved.program.take());
+                saved.cache = options.cache.or(saved.cache);
             }
             Source::Simulation(simulation) => match options.grid {
                 Some(GridOption::Shape(shape)) => simulation.grid = shape,

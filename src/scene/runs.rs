@@ -8,7 +8,7 @@ use crate::analysis::{Alignment, MOST_RUNS, Metric};
 use crate::prepare::{Error, Options};
 use crate::run::text::elided;
 use crate::run::{self, Progress, Result};
-use crate::views::{Subject, View};
+use crate::views::{Subject, Topic, View};
 
 /// What fits a title over one of two exhibits, and over one of many.
 const LONGEST_NAMES: [usize; 2] = [32, 16];
@@ -110,6 +110,7 @@ impl Scene {
     pub(super) fn opening_views(first: &Subject) -> Vec<View> {
         let mut views = View::all();
         views.retain(|view| view.misfit_among(first).is_none() && view.opens(first));
+        views.retain(|view| first.run.memory().is_none() || view.topic() == Topic::Memory);
         if !first.company.others.is_empty() {
             views.sort_by_key(|view| !view.spans_runs());
             views.truncate(1);

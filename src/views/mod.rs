@@ -19,6 +19,7 @@ mod intervals;
 mod layer_difference;
 mod lineup;
 mod memo;
+mod memory;
 mod mural;
 mod names;
 pub mod palette;
@@ -55,6 +56,7 @@ pub use self::facts::Facts;
 pub use self::forest::{Difference, Forest, Layers, Layout};
 pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
 pub use self::layer_difference::LayerDifference;
+pub use self::memory::{CacheLines, Locks, MissLandscape};
 pub use self::mural::{Mural, Tiles};
 pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
@@ -135,12 +137,19 @@ pub enum Topic {
     Code,
     /// Causes, and other runs.
     Causes,
+    /// Caches and locks.
+    Memory,
 }
 
 impl Topic {
     /// Each with the question that its views answer.
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::Grid, "Where?"), (Self::Metrics, "Who differs?"), (Self::Code, "Which code?"), (Self::Causes, "Why?")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Grid, "Where?"),
+        (Self::Metrics, "Who differs?"),
+        (Self::Code, "Which code?"),
+        (Self::Causes, "Why?"),
+        (Self::Memory, "Memory?"),
+    ];
 }
 
 /// The direction from which a view is best seen by itself, in degrees as for the camera.
@@ -319,4 +328,8 @@ views! {
     Search,
     Difference,
     Scaling,
+
+    MissLandscape,
+    CacheLines,
+    Locks,
 }

@@ -40,6 +40,7 @@ pub struct Subject {
     pub(super) splits: Splits,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
+    pub(super) memory: super::memory::Memos,
     pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
     pub(super) rankings: Memo<(Vec<Metric>, Vec<Metric>, TimeRange, Option<u32>), Arc<[[usize; 3]]>>,
 }
@@ -83,6 +84,7 @@ impl Subject {
             tables: Tables::default(),
             splits: Splits::default(),
             extremes: Memo::default(),
+            memory: super::memory::Memos::default(),
             colours: Memo::default(),
             rankings: Memo::default(),
         })
