@@ -29,5 +29,6 @@ mod sound;
 mod source_text;
 mod support;
 mod text_traces;
+mod timelines;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

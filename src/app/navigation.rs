@@ -42,6 +42,12 @@ fn to_glam(vector: egui::Vec2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
 }
 
+/// 1 while the key for `more` is held, and -1 for `less`.
+pub(super) fn held(input: &egui::InputState, more: Key, less: Key) -> f32 {
+    let held = |key| f32::from(!input.modifiers.command && (input.key_down(key) || input.key_pressed(key)));
+    held(more) - held(less)
+}
+
 impl Navigation<'_> {
     fn lens(&self) -> Lens {
         Lens::new(self.eye.pose, self.viewport)
@@ -155,9 +161,8 @@ impl Navigation<'_> {
 
     /// WASD, with Q and E for down and up. The speed suits the size of what is looked at.
     pub fn fly_by_keys(&mut self, input: &egui::InputState, pace: &mut Pace) {
-        let held = |key| f32::from(!input.modifiers.command && (input.key_down(key) || input.key_pressed(key)));
-        let level = Vec3::new(held(Key::D) - held(Key::A), 0.0, (held(Key::S) - held(Key::W)) * 2.0);
-        let rise = held(Key::E) - held(Key::Q);
+        let level = Vec3::new(held(input, Key::D, Key::A), 0.0, held(input, Key::S, Key::W) * 2.0);
+        let rise = held(input, Key::E, Key::Q);
         if level == Vec3::ZERO && rise == 0.0 {
             return;
         }

@@ -53,7 +53,7 @@ pub(super) struct SceneOptions {
     /// Shows this finding, counted from 1 as `diagnose` lists them.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     finding: Option<u16>,
-    /// Draws the critical path over the forest.
+    /// Draws the critical path over the forest or the timeline.
     #[arg(long)]
     critical_path: bool,
     /// The metrics of the skyscraper, or of a scattercube across, up and deep: `compute,wait,bytes-sent`.

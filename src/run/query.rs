@@ -169,18 +169,26 @@ impl Run {
     /// How `processor` spent `range`. It takes two searches, however many events the range holds.
     /// A profile has only its totals, which stand for any range.
     pub fn band_times(&self, processor: u32, range: TimeRange) -> Result<BandTimes> {
-        let totals = self.processors()[processor as usize].totals;
         if !self.catalog.has_timeline {
-            return Ok(totals);
+            return Ok(self.processors()[processor as usize].totals);
         }
-        let until = |time| -> Result<BandTimes> {
-            if time >= self.catalog.duration {
-                return Ok(totals);
-            }
-            let checkpoint = self.checkpoints.last_before(processor, time)?;
-            Ok(checkpoint.map(|checkpoint| checkpoint.totals_at(time)).unwrap_or_default())
-        };
-        Ok(until(range.to)? - until(range.from)?)
+        Ok(self.bands_until(processor, range.to)? - self.bands_until(processor, range.from)?)
+    }
+
+    /// How `processor` spent all before `time`, by one search.
+    pub fn bands_until(&self, processor: u32, time: Nanos) -> Result<BandTimes> {
+        if time >= self.catalog.duration {
+            return Ok(self.processors()[processor as usize].totals);
+        }
+        let checkpoint = self.checkpoints.last_before(processor, time)?;
+        Ok(checkpoint.map(|checkpoint| checkpoint.totals_at(time)).unwrap_or_default())
+    }
+
+    /// The changes of band of `processor` in `range`, after a few that come just before it.
+    pub fn bands_in(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = (Nanos, Band)>> {
+        let first = self.checkpoints.last_before(processor, range.from)?.map_or(0, Record::time);
+        let changes = self.checkpoints.touching(processor, first, range.to)?.flat_map(Checkpoint::changes);
+        Ok(changes.take_while(move |change| change.0 < range.to))
     }
 
     /// Each time at which the band of `processor` changes, from 0 on, with the new band.

@@ -1,8 +1,10 @@
 //! Changes to the exhibits that clicks, keys and menus ask for.
 
+use glam::Vec2;
+
 use super::{Exhibit, Scene};
-use crate::run::{Block, Run};
-use crate::views::{Action, Subject, View};
+use crate::run::{Block, Nanos, Run, TimeRange};
+use crate::views::{Action, Gesture, Subject, Target, View};
 
 impl Scene {
     /// The index of an exhibit of the same kind as `view`, which is added if there is none.
@@ -73,6 +75,30 @@ impl Scene {
         let mut view = self.exhibits[index].view.clone();
         let has_moved = view.advance(by, &self.showing(&self.exhibits[index], subject).inputs(subject));
         self.set_view(index, view, subject);
-        has_moved
+        has_moved || self.steer(index, Gesture::Step(by), subject)
+    }
+
+    /// Passes `gesture` to the exhibit with this index, and returns whether it has followed it.
+    pub fn steer(&mut self, index: usize, gesture: Gesture, subject: &Subject) -> bool {
+        let showing = self.showing(&self.exhibits[index], subject);
+        let (mut view, inputs) = (showing.view.clone(), showing.inputs(subject));
+        // A damaged chunk is reported by the exhibit, which reads the same ones.
+        let Ok(Some(wanted)) = view.steer(gesture, &inputs) else { return false };
+        // The clock is that of the first run, and a further one has its own times.
+        let (own, first) = (inputs.moment.range, showing.moment.range);
+        let ratio = first.length() as f64 / own.length().max(1) as f64;
+        let moved = |end: Nanos, by: Nanos| end.saturating_add((by as f64 * ratio).round() as Nanos);
+        let range = TimeRange::new(moved(first.from, wanted.from - own.from), moved(first.to, wanted.to - own.to));
+        if range != first && subject.run.whole().clip(range).length() > 0 {
+            self.clock.set_range(subject.run.whole().clip(range), &subject.run);
+        }
+        self.set_view(index, view, subject);
+        true
+    }
+
+    /// What is at a `point` on the front of the exhibit with this index.
+    pub fn probe(&self, index: usize, point: Vec2, subject: &Subject) -> Option<Target> {
+        let showing = self.showing(&self.exhibits[index], subject);
+        showing.view.probe(point, &showing.inputs(subject)).ok()?
     }
 }

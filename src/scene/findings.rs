@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Clock, Pose, Scene, Shows, Viewport};
 use crate::analysis::{Actors, Answer, Finding, Why};
 use crate::run::{Nanos, Result, TimeRange, TimeSpec};
-use crate::views::{Aabb, BarMatrix, Forest, Mark, Subject, View};
+use crate::views::{Aabb, BarMatrix, Forest, Mark, Subject, Timeline, View};
 
 /// The camera keeps this share of an exhibit's length around the guilty, so that one sees where they are.
 const SURROUNDINGS: f32 = 0.16;
@@ -108,17 +108,26 @@ impl Scene {
         }
     }
 
-    /// Whether any forest has the critical path drawn.
+    /// Whether any forest or timeline has the critical path drawn.
     pub fn draws_critical_path(&self) -> bool {
-        self.exhibits.iter().any(|exhibit| matches!(&exhibit.view, View::Forest(forest) if forest.critical_path))
+        self.exhibits.iter().any(|exhibit| {
+            matches!(
+                exhibit.view,
+                View::Forest(Forest { critical_path: true, .. }) | View::Timeline(Timeline { critical_path: true, .. })
+            )
+        })
     }
 
-    /// Switches the critical path on or off in a forest, which is added if there is none.
+    /// Switches the critical path on or off in forests and timelines. A forest is added if there is neither.
     pub fn draw_critical_path(&mut self, is_drawn: bool, subject: &Subject) {
-        self.exhibit(View::Forest(Forest::default()), subject);
+        if !self.exhibits.iter().any(|exhibit| matches!(exhibit.view, View::Timeline(_))) {
+            self.exhibit(View::Forest(Forest::default()), subject);
+        }
         for exhibit in &mut self.exhibits {
-            if let View::Forest(forest) = &mut exhibit.view {
-                forest.critical_path = is_drawn;
+            if let View::Forest(Forest { critical_path, .. }) | View::Timeline(Timeline { critical_path, .. }) =
+                &mut exhibit.view
+            {
+                *critical_path = is_drawn;
             }
         }
     }

@@ -14,6 +14,7 @@ mod drawing;
 mod facts;
 mod forest;
 mod gauge;
+mod gesture;
 mod highlights;
 mod intervals;
 mod layer_difference;
@@ -31,12 +32,13 @@ mod search;
 mod skyscraper;
 mod stage;
 mod subject;
+mod timeline;
 mod volume;
 mod wall;
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
 pub use self::ageing::{Ageing, Presence};
@@ -53,6 +55,7 @@ pub use self::drawing::{
 };
 pub use self::facts::Facts;
 pub use self::forest::{Difference, Forest, Layers, Layout};
+pub use self::gesture::Gesture;
 pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
 pub use self::layer_difference::LayerDifference;
 pub use self::mural::{Mural, Tiles};
@@ -65,6 +68,7 @@ pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::stage::floor;
 pub use self::subject::Subject;
+pub use self::timeline::{Measure, Plot, Ring, Timeline, Utilisation};
 pub use self::volume::Volume;
 pub use self::wall::{Order as WallOrder, Wall};
 use crate::analysis::{Metric, Sample};
@@ -131,6 +135,8 @@ pub enum Topic {
     Grid,
     /// Processors by their metrics.
     Metrics,
+    /// Events in their order.
+    Time,
     /// Intervals and source text.
     Code,
     /// Causes, and other runs.
@@ -139,8 +145,13 @@ pub enum Topic {
 
 impl Topic {
     /// Each with the question that its views answer.
-    pub const ALL: [(Self, &str); 4] =
-        [(Self::Grid, "Where?"), (Self::Metrics, "Who differs?"), (Self::Code, "Which code?"), (Self::Causes, "Why?")];
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Grid, "Where?"),
+        (Self::Metrics, "Who differs?"),
+        (Self::Time, "When?"),
+        (Self::Code, "Which code?"),
+        (Self::Causes, "Why?"),
+    ];
 }
 
 /// The direction from which a view is best seen by itself, in degrees as for the camera.
@@ -248,6 +259,21 @@ pub trait ViewKind {
         false
     }
 
+    /// Whether the pointer on its front makes gestures, in place of moving the camera.
+    fn takes_gestures(&self) -> bool {
+        false
+    }
+
+    /// Follows `gesture`, and returns the range that the clock should then have, if it has followed it.
+    fn steer(&mut self, _gesture: Gesture, _inputs: &Inputs<'_>) -> Result<Option<TimeRange>> {
+        Ok(None)
+    }
+
+    /// What is at a `point` of its front, if it takes gestures and has too many things to list as targets.
+    fn probe(&self, _point: Vec2, _inputs: &Inputs<'_>) -> Result<Option<Target>> {
+        Ok(None)
+    }
+
     /// Lets the user change its settings.
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls);
 }
@@ -305,6 +331,10 @@ views! {
     Kiviat,
     Pie,
     RadialPie,
+
+    Timeline,
+    Ring,
+    Utilisation,
 
     IntervalTree,
     IntervalList,

@@ -38,6 +38,9 @@ pub struct Subject {
     pub(super) call_trees: CallTrees,
     pub(super) tables: Tables,
     pub(super) splits: Splits,
+    pub(super) row_orders: Memo<Option<Metric>, Arc<[u32]>>,
+    /// Whether the program marks its iterations, and where they begin on a processor in the middle.
+    pub(super) iterations: Memo<(), (bool, Arc<[Nanos]>)>,
     /// The lowest, the highest and the lowest positive value.
     extremes: Memo<(Metric, TimeRange, Option<Nanos>, Option<u32>), [f64; 3]>,
     pub(super) colours: Memo<(Colouring, TimeRange, Option<u32>), Arc<Colours>>,
@@ -82,6 +85,8 @@ impl Subject {
             call_trees: CallTrees::default(),
             tables: Tables::default(),
             splits: Splits::default(),
+            row_orders: Memo::default(),
+            iterations: Memo::default(),
             extremes: Memo::default(),
             colours: Memo::default(),
             rankings: Memo::default(),

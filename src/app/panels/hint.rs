@@ -29,6 +29,19 @@ pub(super) fn show_line(ui: &mut Ui, is_flying: bool, scene: &Scene) {
         ("Space", "play"),
         ("?", "all keys"),
     ];
+    let time_keys = [
+        ("Scroll  W S", "zoom time"),
+        ("Drag  A D", "pan"),
+        ("E Q", "zoom rows"),
+        ("Shift+drag", "measure"),
+        (",  .", "next found"),
+        ("C", "critical path"),
+        ("N", "next finding"),
+        ("Space", "play"),
+        ("?", "all keys"),
+    ];
+    let is_timeline = !is_flying && matches!(&scene.exhibits[..], [only] if only.view.name() == "timeline");
+    let keys = if is_timeline { time_keys } else { keys };
     let frame = theme::panel_frame().inner_margin(egui::Margin::symmetric(18, 0));
     egui::Panel::bottom("hint").frame(frame).show_separator_line(false).show(ui, |ui| {
         ui.horizontal(|ui| {

@@ -12,6 +12,7 @@ mod run_panel;
 mod runs;
 mod scope_bar;
 mod settings;
+mod sheets;
 mod sound_bar;
 mod strip;
 mod theme;

@@ -6,10 +6,12 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Stroke};
 
 use super::commands::Destination;
+use super::sheets::{Sheet, gestures_of_keys};
 use super::{Desk, Workings, theme};
 use crate::app::Shown;
 use crate::app::exhibits::Exhibited;
 use crate::app::navigation::{Hit, Navigation};
+use crate::app::pace::Pace;
 use crate::scene::{Lens, Placed};
 use crate::views::{Action, Target};
 
@@ -51,6 +53,15 @@ pub(super) fn handle(
 
     let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
     let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
+    let moves_camera = desk.is_flying || world.dragged() && !world.dragged_by(egui::PointerButton::Primary);
+    let aim = origin.filter(|_| world.dragged()).or(pointer).filter(|_| !moves_camera);
+    if let Some(sheet) = aim.and_then(|aim| Sheet::under(aim, exhibits, navigation.shown, &lens)) {
+        if !use_sheet(world, &sheet, navigation.shown, &mut workings.pace, takes_keys) {
+            navigation.click(world, hit);
+        }
+        workings.pace.is_moving |= world.clicked();
+        return Some((hit?.exhibit, hit?.processor?));
+    }
     navigation.move_by_pointer(world, hit, &mut desk.scrolled);
     if let Some(Hit { target: Some(target), exhibit, .. }) = hit {
         exhibits
@@ -64,6 +75,27 @@ pub(super) fn handle(
     }
     workings.pace.is_moving |= world.clicked();
     Some((hit?.exhibit, hit?.processor?))
+}
+
+/// Steers `sheet`, and returns whether the pointer rests on a target of it.
+fn use_sheet(world: &egui::Response, sheet: &Sheet<'_>, shown: &mut Shown, pace: &mut Pace, takes_keys: bool) -> bool {
+    let Shown { scene, subject, .. } = shown;
+    let Some(pointer) = world.hover_pos().or(world.interact_pointer_pos()) else { return false };
+    let Some(point) = sheet.point(pointer) else { return false };
+    let mut gestures = sheet.gestures(world, pointer);
+    if takes_keys {
+        gestures.extend(world.ctx.input(|input| gestures_of_keys(input, point, pace)));
+    }
+    for &gesture in &gestures {
+        pace.is_moving |= scene.steer(sheet.index, gesture, subject);
+    }
+    let is_at_rest = gestures.is_empty() && !world.dragged();
+    let Some(target) = is_at_rest.then(|| scene.probe(sheet.index, point, subject)).flatten() else { return false };
+    show_target(world, &target, sheet.placed, sheet.lens);
+    if world.clicked() {
+        scene.follow(&target.action, sheet.index, subject);
+    }
+    true
 }
 
 impl Brush {

@@ -6,11 +6,13 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::{RADIUS, point, round_view};
-use crate::analysis::{Metric, Unit, median};
-use crate::run::{Band, Block, Result};
+use crate::analysis::{Metric, Sample, Unit, median};
+use crate::run::{Band, Block, Result, TimeRange};
 use crate::views::gauge::{Gauge, offer_metric};
 use crate::views::lineup::{self, Lineup};
-use crate::views::{Controls, Drawing, Inputs, LegendEntry, Mark, Scale, Sector, Shape, Subject, ViewKind, palette};
+use crate::views::{
+    Controls, Drawing, Inputs, LegendEntry, Mark, Moment, Scale, Sector, Shape, Subject, ViewKind, palette,
+};
 
 const THICKNESS: f32 = 1.2;
 /// Lines lie just above the filling.
@@ -26,6 +28,8 @@ pub struct Kiviat {
     /// The length of a spoke, if that is not the load.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metric: Option<Metric>,
+    /// Whether play leaves a mark at the greatest length that each spoke has had.
+    pub high_water: bool,
 }
 
 /// Draws each processor's spoke of its length, and fills the figure halfway to its neighbours.
@@ -57,6 +61,22 @@ fn draw_figure(drawing: &mut Drawing, lineup: &Lineup<'_>, spokes: &[(u32, f32)]
         drawing.add(Shape::Gem, Mark::new(tip, Vec3::splat(size), edge).radiant(0.7).of(processor));
         lineup.crown(drawing, processor, tip, 8.0);
     }
+}
+
+/// The highest value of each of `processors` in the windows that play has passed through, up to 64 of them.
+fn high_water(inputs: &Inputs<'_>, metric: &Metric, processors: &[u32]) -> Result<Vec<f64>> {
+    let Moment { window, range, moving_length, interval } = inputs.moment;
+    let length = moving_length.unwrap_or(range.length());
+    // The places are fixed, so that the mark is the same however the play head came here.
+    let ends = (1..=64).map(|step| range.at(f64::from(step) / 64.0));
+    let ends = ends.filter(|&end| end < window.to && (end - range.from >= length || length == range.length()));
+    let mut highest = vec![f64::MIN; processors.len()];
+    for end in ends.chain([window.to]) {
+        let past = range.clip(TimeRange::new(end - length, end));
+        let values = Sample::within(&inputs.subject.run, past, interval, Some(processors))?.values(metric)?;
+        highest.iter_mut().zip(values).for_each(|(highest, value)| *highest = highest.max(value));
+    }
+    Ok(highest)
 }
 
 impl ViewKind for Kiviat {
@@ -98,6 +118,15 @@ impl ViewKind for Kiviat {
             LegendEntry::new(palette::POINT, metric.title() + if is_share { ", as a share of the time" } else { "" }),
             LegendEntry::new(palette::BEST, format!("median, {}", show(middle))),
         ];
+        if self.high_water && inputs.moment.moving_length.is_some() {
+            let highest = high_water(inputs, metric, &shown)?;
+            let tips = placed.iter().zip(highest).map(|(spoke, most)| point(spoke.1, radius(most), LEVEL + 0.1));
+            let tips: Vec<_> = tips.collect();
+            for (from, to) in tips.iter().zip(tips.iter().cycle().skip(1)) {
+                drawing.add(Shape::Line, Mark::line(*from, *to, 1.8, palette::PARTNER));
+            }
+            legend.push(LegendEntry::new(palette::PARTNER, "high-water mark"));
+        }
         legend.extend(super::notes(&lineup, "a spoke is the most unusual"));
         drawing.caption = lineup.caption("Kiviat diagram", &format!("length is {}", metric.title()), legend);
         Ok(drawing)
@@ -106,5 +135,6 @@ impl ViewKind for Kiviat {
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {
         lineup::offer_block(&mut self.block, subject.run.grid(), controls);
         offer_metric(&mut self.metric, subject, controls);
+        self.high_water ^= controls.switch("High-water mark in play", palette::PARTNER, self.high_water);
     }
 }

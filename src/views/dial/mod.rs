@@ -16,27 +16,27 @@ use super::palette::{self, Colour};
 use super::{Aabb, Drawing, Label, LabelStyle, LegendEntry, Look, Mark, Scale, Sector, Shape};
 
 /// The radius of the largest value.
-const RADIUS: f32 = 46.0;
+pub(super) const RADIUS: f32 = 46.0;
 /// The radius of the plate, which has the names at its edge.
-const PLATE: f32 = 49.0;
+pub(super) const PLATE: f32 = 49.0;
 /// More sectors would each be thinner than the lines between them.
 const MOST_SECTORS: usize = 128;
 const MOST_TAGS: f64 = 40.0;
 const RING_STEPS: u8 = 96;
 
-fn bounds(height: f32) -> Aabb {
+pub(super) fn bounds(height: f32) -> Aabb {
     Aabb::standing(Vec3::new(2.0 * PLATE, height, 2.0 * PLATE))
 }
 
-fn corners(height: f32) -> Vec<Vec3> {
+pub(super) fn corners(height: f32) -> Vec<Vec3> {
     circle(PLATE, 0.0).chain(circle(RADIUS, height)).collect()
 }
 
-fn look(pitch: f32) -> Look {
+pub(super) fn look(pitch: f32) -> Look {
     Look { yaw: 0.0, pitch, field: 20.0, part: None }
 }
 
-fn point(angle: f32, radius: f32, level: f32) -> Vec3 {
+pub(super) fn point(angle: f32, radius: f32, level: f32) -> Vec3 {
     (Sector::direction(angle) * radius).with_y(level)
 }
 
@@ -51,7 +51,7 @@ fn draw_ring(drawing: &mut Drawing, radius: f32, level: f32, width: f32, colour:
     }
 }
 
-fn draw_plate(drawing: &mut Drawing) {
+pub(super) fn draw_plate(drawing: &mut Drawing) {
     let plate = Sector { hub: Vec3::Y * -0.8, inner: 0.0, outer: [PLATE; 2], angles: [0.0, TAU], height: 0.8 };
     drawing.add(Shape::Wedge, Mark::wedge(plate, palette::PLINTH).joined());
     draw_ring(drawing, PLATE, 0.05, 1.2, palette::STRUCTURE.faded(0.35));
@@ -100,23 +100,26 @@ fn notes(lineup: &Lineup<'_>, merged: &str) -> impl Iterator<Item = LegendEntry>
     lineup.highlights.legend().chain(notes.map(LegendEntry::note))
 }
 
-/// What all three views do alike, given their height and the pitch that they are seen at.
+/// What all round views do alike, given their height and the pitch that they are seen at.
 macro_rules! round_view {
     ($height:expr, $pitch:expr) => {
+        round_view!(Metrics, $height, $pitch);
+    };
+    ($topic:ident, $height:expr, $pitch:expr) => {
         fn topic(&self) -> crate::views::Topic {
-            crate::views::Topic::Metrics
+            crate::views::Topic::$topic
         }
 
         fn look(&self) -> Option<crate::views::Look> {
-            Some(super::look($pitch))
+            Some(crate::views::dial::look($pitch))
         }
 
         fn bounds(&self, _: &crate::run::Run) -> crate::views::Aabb {
-            super::bounds($height)
+            crate::views::dial::bounds($height)
         }
 
         fn corners(&self, _: &crate::run::Run) -> Vec<glam::Vec3> {
-            super::corners($height)
+            crate::views::dial::corners($height)
         }
 
         fn is_read_from_above(&self, _: &crate::run::Run) -> bool {
@@ -129,4 +132,4 @@ macro_rules! round_view {
         }
     };
 }
-use round_view;
+pub(super) use round_view;

@@ -22,7 +22,7 @@ impl Drawing {
         {
             return None;
         }
-        if self.inscriptions.len() > MOST_BLANKED {
+        if self.jumps || self.inscriptions.len() > MOST_BLANKED {
             return None;
         }
         let between = |from: Vec3, to: Vec3| if self.turns { swung(from, to, share) } else { from.lerp(to, share) };

@@ -37,6 +37,8 @@ pub struct Drawing {
     pub inscriptions: Vec<Inscription>,
     /// Whether it changes into its next form by turning about the upright through its origin.
     pub turns: bool,
+    /// Whether it changes into its next form at once, as one that follows the pointer must.
+    pub jumps: bool,
     /// Words above and below.
     pub caption: Caption,
     /// What can be clicked, besides processors.

@@ -1,0 +1,163 @@
+//! The bands of a row of processors over time: exact where there is room, and else stacked by share.
+
+use rayon::prelude::*;
+
+use crate::run::{Band, BandTimes, Nanos, Result, Run, TimeRange};
+use crate::views::lineup::Lineup;
+use crate::views::palette::{self, Colour};
+use crate::views::{LegendEntry, Subject};
+
+/// The computing of lit processors, and then each band.
+const LAYERS: usize = 1 + Band::ALL.len();
+/// A processor's wait is rare in a bin that has this many times its usual share, and a hundredth of the bin.
+const RARE: f64 = 4.0;
+
+/// A rectangle of one colour in a row. Both sides are from 0 to 1.
+pub struct Piece {
+    pub across: [f32; 2],
+    pub up: [f32; 2],
+    pub colour: Colour,
+    pub is_work: bool,
+}
+
+/// How finely a row is drawn.
+#[derive(Clone, Copy)]
+pub struct Grain {
+    pub bins: usize,
+    /// The number of heights that a share is rounded to, so that neighbours come out equal and merge.
+    pub levels: f32,
+    /// The least share of the height that a rare wait gets.
+    pub rare_wait: f32,
+    /// Of more processors in a row, a sample is read.
+    pub most_read: usize,
+}
+
+/// The `count` equal parts of `range`, or one for each nanosecond.
+pub fn bins(range: TimeRange, count: usize) -> impl Iterator<Item = TimeRange> + Clone {
+    let count = count.min(range.length() as usize);
+    let edge = move |index: usize| range.at(index as f64 / count as f64);
+    (0..count).map(move |index| TimeRange::new(edge(index), edge(index + 1)))
+}
+
+/// A fixed random choice, as every nth would fall in step with the grid.
+pub fn sampled(members: &[u32], most: usize) -> Vec<u32> {
+    fastrand::Rng::with_seed(1).choose_multiple(members.iter().copied(), most)
+}
+
+/// Whether a look at each record of a processor in `range` may find no more than `most`.
+pub fn may_be_few(run: &Run, range: TimeRange, most: usize) -> bool {
+    let usual = run.catalog().spans as f64 / run.processors().len() as f64;
+    usual * range.length() as f64 <= 4.0 * most as f64 * run.catalog().duration as f64
+}
+
+pub fn legend(subject: &Subject) -> Vec<LegendEntry> {
+    subject.bands.iter().map(|&band| LegendEntry::new(palette::band(band), band.name())).collect()
+}
+
+fn layer(band: Band, is_lit: bool) -> usize {
+    if is_lit && band == Band::Compute { 0 } else { 1 + band as usize }
+}
+
+fn piece(layer: usize, across: [f32; 2], up: [f32; 2]) -> Piece {
+    let band = layer.checked_sub(1).map(|index| Band::ALL[index]);
+    Piece { across, up, colour: band.map_or(palette::OUTLIER, palette::band), is_work: band.is_none_or(Band::is_work) }
+}
+
+fn exact(lineup: &Lineup<'_>, processor: u32, range: TimeRange, most: usize) -> Result<Option<Vec<Piece>>> {
+    if !may_be_few(lineup.run, range, most) {
+        return Ok(None);
+    }
+    let changes: Vec<_> = lineup.run.bands_in(processor, range)?.take(most + 1).collect();
+    let ends = changes.iter().skip(1).map(|change| change.0).chain([range.to]);
+    let is_lit = lineup.highlights.is_outlier(processor);
+    let pieces =
+        changes.iter().zip(ends).filter(|((start, _), end)| *end > range.clamp(*start)).map(|(change, end)| {
+            let across = [change.0, end].map(|time| range.share(range.clamp(time)) as f32);
+            piece(layer(change.1, is_lit), across, [0.0, 1.0])
+        });
+    Ok((changes.len() <= most).then(|| pieces.collect()))
+}
+
+/// The time of some processors in one bin.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    times: [f32; LAYERS],
+    has_rare_wait: bool,
+}
+
+impl Cell {
+    /// Where each layer ends.
+    fn tops(&self, grain: Grain) -> [f32; LAYERS] {
+        let (mut times, wait) = (self.times, layer(Band::Wait, false));
+        if self.has_rare_wait {
+            let rest = times.iter().sum::<f32>() - times[wait];
+            times[wait] = times[wait].max(rest * grain.rare_wait / (1.0 - grain.rare_wait));
+        }
+        let (total, mut sum) = (times.iter().sum::<f32>().max(1.0), 0.0);
+        times.map(|time| {
+            sum += time;
+            (sum / total * grain.levels).round() / grain.levels
+        })
+    }
+}
+
+fn cells(lineup: &Lineup<'_>, processors: &[u32], range: TimeRange, bins: &[TimeRange]) -> Result<Vec<Cell>> {
+    let until = |processor: u32, time: Nanos| lineup.run.bands_until(processor, time);
+    let mut cells = vec![Cell::default(); bins.len()];
+    for &processor in processors {
+        let (mut before, is_lit) = (until(processor, range.from)?, lineup.highlights.is_outlier(processor));
+        let usual = (until(processor, range.to)? - before)[Band::Wait] as f64 / range.length() as f64;
+        for (cell, bin) in cells.iter_mut().zip(bins) {
+            let after = until(processor, bin.to)?;
+            let times: BandTimes = after - std::mem::replace(&mut before, after);
+            times.each().for_each(|(band, time)| cell.times[layer(band, is_lit)] += time as f32);
+            cell.has_rare_wait |= times[Band::Wait] as f64 > (RARE * usual).clamp(0.01, 0.99) * bin.length() as f64;
+        }
+    }
+    Ok(cells)
+}
+
+/// A sample of `members` that has the one who waits longest in `range`, and one that is lit.
+fn read(lineup: &Lineup<'_>, members: &[u32], range: TimeRange, most: usize) -> Result<Vec<u32>> {
+    if members.len() <= most {
+        return Ok(members.to_vec());
+    }
+    let waited = |&processor: &u32| Ok((lineup.run.band_times(processor, range)?[Band::Wait], processor));
+    let longest = members.iter().map(waited).collect::<Result<Vec<_>>>()?.into_iter().max().map(|most| most.1);
+    let lit = members.iter().copied().find(|&processor| lineup.highlights.is_outlier(processor));
+    let mut chosen: Vec<_> = sampled(members, most).into_iter().chain(longest).chain(lit).collect();
+    chosen.sort_unstable();
+    chosen.dedup();
+    Ok(chosen)
+}
+
+fn row(lineup: &Lineup<'_>, members: &[u32], range: TimeRange, grain: Grain) -> Result<Vec<Piece>> {
+    if let [only] = *members
+        && let Some(pieces) = exact(lineup, only, range, 2 * grain.bins)?
+    {
+        return Ok(pieces);
+    }
+    let bins: Vec<_> = bins(range, grain.bins).collect();
+    let cells = cells(lineup, &read(lineup, members, range, grain.most_read)?, range, &bins)?;
+    let (mut pieces, mut last) = (Vec::<Piece>::new(), [None::<usize>; LAYERS]);
+    for (cell, bin) in cells.iter().zip(&bins) {
+        let (across, mut bottom) = ([bin.from, bin.to].map(|time| range.share(time) as f32), 0.0);
+        for (layer, top) in cell.tops(grain).into_iter().enumerate() {
+            let up = [std::mem::replace(&mut bottom, top), top];
+            match last[layer].filter(|&index| pieces[index].up.map(f32::to_bits) == up.map(f32::to_bits)) {
+                Some(index) => pieces[index].across[1] = across[1],
+                None if up[1] > up[0] => {
+                    last[layer] = Some(pieces.len());
+                    pieces.push(piece(layer, across, up));
+                }
+                None => last[layer] = None,
+            }
+        }
+    }
+    Ok(pieces)
+}
+
+/// The pieces of each of `rows`, which is some processors over a range.
+pub fn pieces(lineup: &Lineup<'_>, rows: &[(&[u32], TimeRange)], grain: Grain) -> Result<Vec<Vec<Piece>>> {
+    rows.par_iter().map(|&(members, range)| row(lineup, members, range, grain)).collect()
+}

@@ -1,0 +1,267 @@
+//! ParaGraph's charts of all processors together: utilisation, concurrency, traffic and tasks.
+
+use std::collections::BTreeMap;
+
+use glam::{FloatExt, Vec2};
+use serde::{Deserialize, Serialize};
+
+use super::board::{self, BOTTOM, LEFT, RIGHT, TOP, TimeAxis, WIDTH};
+use super::shares::{self, Grain};
+use crate::analysis::{Metric, Unit};
+use crate::run::text::{elided, grouped};
+use crate::run::time::rounded;
+use crate::run::{Band, Block, Direction, Result, Run, TimeRange};
+use crate::views::lineup::{self, Lineup};
+use crate::views::palette::{self, CATEGORIES, Colour};
+use crate::views::{Aabb, Controls, Drawing, Gesture, Inputs, LegendEntry, Look, Scale, Subject, Topic, ViewKind};
+
+const BINS: usize = 415;
+const MOST_READ: usize = 1024;
+/// A processor's region costs a look through its spans.
+const MOST_ASKED: usize = 128;
+const MOST_CLASSES: usize = 65;
+
+/// What a chart of utilisation plots.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Plot {
+    /// How many processors are in each band, over time.
+    #[default]
+    Count,
+    /// For each number of processors, the share of the time in which that many work.
+    Concurrency,
+    /// The messages that are sent, over time.
+    Messages,
+    /// Their bytes.
+    Bytes,
+    /// How many processors are in each region, over time.
+    Tasks,
+}
+
+const PLOTS: [(Plot, &str); 5] = [
+    (Plot::Count, "Utilisation count"),
+    (Plot::Concurrency, "Concurrency profile"),
+    (Plot::Messages, "Traffic in messages"),
+    (Plot::Bytes, "Traffic in bytes"),
+    (Plot::Tasks, "Task count"),
+];
+
+/// The settings of a chart of utilisation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Utilisation {
+    /// The processors, if not all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub block: Option<Block>,
+    /// What is plotted.
+    pub plot: Plot,
+}
+
+/// A chart while it is drawn. Each plot returns what its height means.
+struct Plotter<'a> {
+    lineup: &'a Lineup<'a>,
+    range: TimeRange,
+    drawing: Drawing,
+    legend: Vec<LegendEntry>,
+}
+
+impl Plotter<'_> {
+    fn bar(&mut self, across: [f32; 2], up: [f32; 2], colour: Colour) {
+        let area = board::area(across.map(|x| LEFT + x * WIDTH), up.map(|y| BOTTOM.lerp(TOP, y)));
+        board::fill(&mut self.drawing, area, colour);
+    }
+
+    fn across(&self, bin: TimeRange) -> [f32; 2] {
+        [bin.from, bin.to].map(|time| self.range.share(time) as f32)
+    }
+
+    fn rule(&mut self, high: f64, unit: Unit) {
+        for tick in Scale::around(0.0, high, if unit == Unit::Share { 0.0 } else { 1.0 }).ticks() {
+            let y = BOTTOM.lerp(TOP, (tick / high) as f32);
+            board::stroke(
+                &mut self.drawing,
+                [LEFT - 0.8, RIGHT].map(|x| Vec2::new(x, y)),
+                1.0,
+                palette::TEXT.faded(0.1),
+            );
+            self.drawing.labels.push(board::side_label(unit.show(tick), y));
+        }
+    }
+
+    /// Rules the chart in processors, of which up to `most` were read.
+    fn rule_processors(&mut self, most: usize) {
+        let count = self.lineup.members.len();
+        self.rule(count.max(1) as f64, Unit::Plain);
+        self.note_sample(most);
+    }
+
+    fn note_sample(&mut self, most: usize) {
+        let is_sampled = self.lineup.members.len() > most;
+        self.legend.extend(is_sampled.then(|| LegendEntry::note(format!("from a sample of {}", grouped(most as u64)))));
+    }
+
+    fn count(&mut self) -> Result<String> {
+        let grain = Grain { bins: BINS, levels: 512.0, rare_wait: 0.004, most_read: MOST_READ };
+        for piece in shares::pieces(self.lineup, &[(&self.lineup.members, self.range)], grain)?.into_iter().flatten() {
+            self.bar(piece.across, piece.up, piece.colour);
+        }
+        self.legend = shares::legend(self.lineup.inputs.subject);
+        self.legend.extend(self.lineup.highlights.legend().filter(|entry| entry.swatch == Some(palette::OUTLIER)));
+        self.rule_processors(MOST_READ);
+        Ok("how many are in each band".to_owned())
+    }
+
+    /// An instant of each bin, at random so that it cannot fall in step with the iterations.
+    fn instants(&self, count: usize) -> Vec<(TimeRange, i64)> {
+        let mut random = fastrand::Rng::with_seed(1);
+        shares::bins(self.range, count).map(|bin| (bin, random.i64(bin.from..bin.to.max(bin.from + 1)))).collect()
+    }
+
+    fn concurrency(&mut self) -> Result<String> {
+        let (all, read) = (self.lineup.members.len(), shares::sampled(&self.lineup.members, MOST_READ));
+        let (instants, classes) = (self.instants(1000), (all + 1).min(MOST_CLASSES));
+        let mut counts = vec![0_u32; classes];
+        for &(_, time) in &instants {
+            let work = |&each: &u32| Ok(self.lineup.run.band_times(each, TimeRange::new(time, time + 1))?.work());
+            let working = read.iter().map(work).sum::<Result<i64>>()? as f64 / read.len().max(1) as f64;
+            counts[((working * (classes - 1) as f64).round() as usize).min(classes - 1)] += 1;
+        }
+        let most = f64::from(counts.iter().copied().max().unwrap_or(0).max(1)) * 1.05;
+        for (class, &count) in counts.iter().enumerate() {
+            let across = [0.08, 0.92].map(|end| (class as f32 + end) / classes as f32);
+            let colour = palette::band(if class + 1 == classes { Band::Compute } else { Band::Wait });
+            self.bar(across, [0.0, (f64::from(count) / most) as f32], colour);
+            if class % classes.div_ceil(17) == 0 {
+                let working = grouped((class * all / (classes - 1).max(1)) as u64);
+                self.drawing.labels.push(board::foot_label(working, LEFT + across[0].midpoint(across[1]) * WIDTH));
+            }
+        }
+        self.rule(most / instants.len().max(1) as f64, Unit::Share);
+        let meanings = [(Band::Compute, "all work"), (Band::Wait, "some do not")];
+        self.legend = meanings.map(|(band, text)| LegendEntry::new(palette::band(band), text)).to_vec();
+        self.note_sample(MOST_READ);
+        Ok("across, how many work at once; up, for what share of the time".to_owned())
+    }
+
+    fn traffic(&mut self, unit: Unit) -> Result<String> {
+        let (read, bins) = (shares::sampled(&self.lineup.members, MOST_READ), shares::bins(self.range, BINS));
+        let weight = self.lineup.members.len() as f64 / read.len().max(1) as f64;
+        let sent = |processor: u32, bin| {
+            let traffic = self.lineup.run.traffic(processor, Direction::Sent, bin)?;
+            Ok(weight * if unit == Unit::Bytes { traffic.bytes } else { traffic.count } as f64)
+        };
+        let sum = |bin| read.iter().map(|&processor| sent(processor, bin)).sum::<Result<f64>>();
+        let amounts: Vec<_> = bins.clone().map(sum).collect::<Result<_>>()?;
+        let (most, colour) = (amounts.iter().copied().fold(1.0, f64::max) * 1.05, palette::band(Band::Transfer));
+        for (bin, amount) in bins.zip(&amounts) {
+            self.bar(self.across(bin), [0.0, (amount / most) as f32], colour);
+        }
+        self.rule(most, unit);
+        let what = if unit == Unit::Bytes { "bytes" } else { "messages" };
+        let any = if amounts.iter().any(|&amount| amount > 0.0) { "" } else { "no " };
+        self.legend.push(LegendEntry::new(colour, format!("{any}{what} sent")));
+        self.note_sample(MOST_READ);
+        Ok(format!("{what} sent in each {}", rounded(self.range.length() / amounts.len().max(1) as i64)))
+    }
+
+    fn tasks(&mut self) -> Result<String> {
+        let (run, read) = (self.lineup.run, shares::sampled(&self.lineup.members, MOST_ASKED));
+        let (mut totals, mut columns) = (BTreeMap::<u32, usize>::new(), Vec::new());
+        for (bin, time) in self.instants(BINS) {
+            let spans: Vec<_> = read.iter().map(|&each| super::innermost(run, each, time)).collect::<Result<_>>()?;
+            let region = |span: &crate::run::Span| run.catalog().intervals[span.interval as usize].region;
+            let regions: Vec<_> = spans.iter().flatten().map(region).collect();
+            regions.iter().for_each(|&region| *totals.entry(region).or_default() += 1);
+            columns.push((bin, regions));
+        }
+        let mut named: Vec<_> = totals.keys().copied().collect();
+        named.sort_by_key(|region| std::cmp::Reverse(totals[region]));
+        named.truncate(CATEGORIES.len() - 1);
+        for (bin, regions) in columns {
+            let (mut counts, mut top) = ([0.0; CATEGORIES.len()], 0.0);
+            for region in regions {
+                counts[named.iter().position(|&each| each == region).unwrap_or(named.len())] += 1.0 / read.len() as f32;
+            }
+            for (count, colour) in counts.into_iter().zip(CATEGORIES) {
+                self.bar(self.across(bin), [top, top + count], colour);
+                top += count;
+            }
+        }
+        let names = named.iter().map(|&region| elided(&run.catalog().regions[region as usize], 24));
+        let names = names.chain((totals.len() > named.len()).then(|| "others".to_owned()));
+        self.legend = CATEGORIES.into_iter().zip(names).map(|(colour, name)| LegendEntry::new(colour, name)).collect();
+        self.rule_processors(MOST_ASKED);
+        Ok("how many are in each region".to_owned())
+    }
+}
+
+impl ViewKind for Utilisation {
+    fn name(&self) -> &'static str {
+        "utilisation"
+    }
+
+    fn about(&self) -> &'static str {
+        "How many processors work, wait or are in each region over time, and how much they send"
+    }
+
+    fn topic(&self) -> Topic {
+        Topic::Time
+    }
+
+    fn misfit(&self, run: &Run, _: &[Metric]) -> Option<&'static str> {
+        super::lacks_timeline(run).or(lineup::lacks_times(run))
+    }
+
+    fn look(&self) -> Option<Look> {
+        Some(board::LOOK)
+    }
+
+    fn bounds(&self, _: &Run) -> Aabb {
+        board::bounds()
+    }
+
+    fn is_read_from_above(&self, _: &Run) -> bool {
+        false
+    }
+
+    fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
+        let (lineup, axis) = (super::steady_lineup(inputs, self.block.as_ref())?, TimeAxis(inputs.moment.range));
+        let mut plotter = Plotter { lineup: &lineup, range: axis.0, drawing: board::sheet(), legend: Vec::new() };
+        let how = match self.plot {
+            Plot::Count => plotter.count(),
+            Plot::Concurrency => plotter.concurrency(),
+            Plot::Messages => plotter.traffic(Unit::Plain),
+            Plot::Bytes => plotter.traffic(Unit::Bytes),
+            Plot::Tasks => plotter.tasks(),
+        }?;
+        let Plotter { mut drawing, legend, .. } = plotter;
+        if self.takes_gestures() {
+            axis.draw(&mut drawing, inputs.moment);
+        }
+        drawing.caption = super::caption(&lineup, PLOTS[self.plot as usize].1, &how, axis, legend);
+        Ok(drawing)
+    }
+
+    fn narrow(&mut self, block: &Block) -> bool {
+        self.block = Some(block.clone());
+        true
+    }
+
+    fn takes_gestures(&self) -> bool {
+        self.plot != Plot::Concurrency
+    }
+
+    fn steer(&mut self, gesture: Gesture, inputs: &Inputs<'_>) -> Result<Option<TimeRange>> {
+        if let Gesture::Step(by) = gesture {
+            self.plot = PLOTS[(self.plot as i32 + by.signum()).rem_euclid(PLOTS.len() as i32) as usize].0;
+        }
+        Ok(Some(TimeAxis(inputs.moment.range).steered(gesture, inputs.subject.run.whole())))
+    }
+
+    fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {
+        if let Some(new) = controls.choose("Plot", &PLOTS.map(|plot| plot.1.to_owned()), self.plot as usize) {
+            self.plot = PLOTS[new].0;
+        }
+        lineup::offer_block(&mut self.block, subject.run.grid(), controls);
+    }
+}
