@@ -136,7 +136,8 @@ impl<'a> Chart<'a> {
             size if size <= read => format!("{size} to a row by share"),
             size => format!("{} to a row by the shares of {read}", grouped(size as u64)),
         };
-        let by = self.view.sort.as_ref().map(|metric| format!(", ordered by {}", metric.title()));
+        let by = super::rows::sort_or_usual(self.view.sort.as_ref(), self.lineup.inputs.subject)
+            .map(|metric| format!(", ordered by {}", metric.title()));
         format!("{}{each}{}", if shown.len() < order.len() { &part } else { "" }, by.unwrap_or_default())
     }
 }

@@ -51,7 +51,7 @@ pub struct Timeline {
     /// The processors, if not all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub block: Option<Block>,
-    /// What orders the rows, if not their place on the grid.
+    /// What orders the rows, if not their place on the grid, in the layers that keep the guilty together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sort: Option<Metric>,
     /// The part of the rows that is in sight, from 0 at the top to 1.
@@ -112,7 +112,8 @@ fn innermost(run: &Run, processor: u32, time: Nanos) -> Result<Option<Span>> {
 }
 
 fn offer_sort(sort: &mut Option<Metric>, subject: &Subject, controls: &mut dyn Controls) {
-    let titles: Vec<_> = ["place".to_owned()].into_iter().chain(subject.metrics.iter().map(Metric::title)).collect();
+    let titles: Vec<_> =
+        ["what suits the run".to_owned()].into_iter().chain(subject.metrics.iter().map(Metric::title)).collect();
     let chosen = subject.metrics.iter().position(|metric| Some(metric) == sort.as_ref());
     if let Some(new) = controls.choose("Sort by", &titles, chosen.map_or(0, |index| index + 1)) {
         *sort = new.checked_sub(1).map(|index| subject.metrics[index].clone());

@@ -18,23 +18,31 @@ use crate::views::{lineup, palette};
 const HOLE: f32 = 11.0;
 /// The longest iteration leaves this much of a turn for the numbers of all.
 const SWEEP: f32 = TAU * 0.955;
-const MOST_TURNS: usize = 32;
+const TURNS: std::ops::RangeInclusive<usize> = 1..=64;
 /// The most rows and processors of all turns together.
-const MOST_ROWS: usize = 36;
+const MOST_ROWS: usize = 16;
 const MOST_READ: usize = 4096;
 /// How high work stands, and the rest.
 const HEIGHTS: [f32; 2] = [1.0, 0.35];
 
 /// The settings of a ring.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ring {
     /// The processors, if not all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub block: Option<Block>,
-    /// What orders the rows of a turn, if not their place on the grid.
+    /// What orders the rows of a turn, as in a timeline.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sort: Option<Metric>,
+    /// The most turns. Of more iterations, each turn is the longest of some neighbours.
+    pub turns: usize,
+}
+
+impl Default for Ring {
+    fn default() -> Self {
+        Self { block: None, sort: None, turns: 15 }
+    }
 }
 
 /// Whether the program's repeats cut the run, and the numbers and times of the parts that touch `range`.
@@ -69,15 +77,19 @@ impl ViewKind for Ring {
         super::lacks_timeline(run).or(lineup::lacks_times(run))
     }
 
+    fn fault(&self) -> Option<&'static str> {
+        (!TURNS.contains(&self.turns)).then_some("a ring must have from 1 to 64 turns")
+    }
+
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let lineup = super::steady_lineup(inputs, self.block.as_ref())?;
         let order = super::rows::order(&lineup, self.sort.as_ref())?;
         let (are_marked, all) = iterations(inputs.subject, inputs.moment.range)?;
-        let together = all.len().div_ceil(MOST_TURNS).max(1);
+        let together = all.len().div_ceil(self.turns.max(1)).max(1);
         let turns: Vec<_> = all.chunks(together).filter_map(|few| few.iter().max_by_key(|it| it.1.length())).collect();
         let longest = turns.iter().map(|turn| turn.1.length()).max().unwrap_or(1);
         let angle = |time: Nanos| SWEEP * (time as f64 / longest as f64) as f32;
-        let groups = order.chunks(order.len().div_ceil(MOST_ROWS / turns.len().max(1)).max(1));
+        let groups = order.chunks(order.len().div_ceil((MOST_ROWS / turns.len().max(1)).max(1)).max(1));
         let rows: Vec<_> = turns.iter().flat_map(|turn| groups.clone().map(|members| (members, turn.1))).collect();
         let grain = Grain { bins: 120, levels: 12.0, rare_wait: 0.1, most_read: MOST_READ / rows.len().max(1) };
         let (pitch, mut drawing) = ((dial::RADIUS - HOLE) / turns.len() as f32, Drawing::default());
@@ -86,7 +98,7 @@ impl ViewKind for Ring {
         let pieces = shares::pieces(&lineup, &rows, grain)?;
         for (index, (&&(number, time), own)) in turns.iter().zip(pieces.chunks(groups.len().max(1))).enumerate() {
             let inner = HOLE + index as f32 * pitch;
-            let outer = inner + pitch - (pitch * 0.16).min(1.2);
+            let outer = inner + pitch - (pitch * 0.24).min(1.2);
             for (row, piece) in own.iter().enumerate().flat_map(|(row, own)| own.iter().map(move |it| (row, it))) {
                 let [from, to] = piece.up.map(|up| inner.lerp(outer, (row as f32 + up) / own.len() as f32));
                 let (angles, height) =
@@ -121,5 +133,7 @@ impl ViewKind for Ring {
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {
         lineup::offer_block(&mut self.block, subject.run.grid(), controls);
         super::offer_sort(&mut self.sort, subject, controls);
+        let turns = controls.slide("Most turns", self.turns as f64, *TURNS.start() as f64..=*TURNS.end() as f64, 1.0);
+        self.turns = turns.map_or(self.turns, |turns| turns as usize);
     }
 }

@@ -8,18 +8,26 @@ use super::Timeline;
 use super::board::{self, BOTTOM, LEFT, RIGHT, TOP};
 use crate::analysis::{Metric, Sample};
 use crate::run::Result;
-use crate::views::lineup::Lineup;
+use crate::views::lineup::{self, Lineup};
 use crate::views::names::brief_name;
-use crate::views::{Drawing, Label, Mark, Shape, palette};
+use crate::views::{Drawing, Label, Mark, Shape, Subject, palette};
 
 const MOST_ROWS: usize = 64;
 const MOST_NAMED: usize = 32;
 /// A lower row has no room for the names of spans.
 const LEAST_NESTING: f32 = 2.2;
 
+/// The `chosen` metric, or else the axis of the grid whose layers keep the guilty together, if any are.
+pub fn sort_or_usual<'a>(chosen: Option<&'a Metric>, subject: &'a Subject) -> Option<&'a Metric> {
+    let (grid, axis) = (&subject.run.catalog().grid, Some(subject.layer_axis));
+    let is_layered = |metric: &&Metric| matches!(metric, Metric::Place(name) if grid.shape.axis_called(name) == axis);
+    let usual = subject.metrics.iter().find(is_layered).filter(|_| grid.is_meaningful());
+    chosen.or(usual.filter(|_| lineup::suspect(subject).is_some()))
+}
+
 /// The members of `lineup` in the order of their cells, or of a metric over the whole run.
 pub fn order(lineup: &Lineup<'_>, sort: Option<&Metric>) -> Result<Vec<u32>> {
-    let subject = lineup.inputs.subject;
+    let (subject, sort) = (lineup.inputs.subject, sort_or_usual(sort, lineup.inputs.subject));
     let all = subject.row_orders.get(sort.cloned(), || {
         let mut order: Vec<_> = subject.run.processor_ids().collect();
         if let Some(metric) = sort {

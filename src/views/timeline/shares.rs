@@ -7,8 +7,9 @@ use crate::views::lineup::Lineup;
 use crate::views::palette::{self, Colour};
 use crate::views::{LegendEntry, Subject};
 
-/// The computing of lit processors, and then each band.
-const LAYERS: usize = 1 + Band::ALL.len();
+/// A stack has the computing of processors in each of these lights, and then each band.
+const LIGHTS: [Colour; 2] = [palette::SELECTED, palette::OUTLIER];
+const LAYERS: usize = LIGHTS.len() + Band::ALL.len();
 /// A processor's wait is rare in a bin that has this many times its usual share, and a hundredth of the bin.
 const RARE: f64 = 4.0;
 
@@ -54,13 +55,19 @@ pub fn legend(subject: &Subject) -> Vec<LegendEntry> {
     subject.bands.iter().map(|&band| LegendEntry::new(palette::band(band), band.name())).collect()
 }
 
-fn layer(band: Band, is_lit: bool) -> usize {
-    if is_lit && band == Band::Compute { 0 } else { 1 + band as usize }
+fn layer(band: Band, light: Option<Colour>) -> usize {
+    let lit = LIGHTS.iter().position(|&each| band == Band::Compute && light == Some(each));
+    lit.unwrap_or(LIGHTS.len() + band as usize)
 }
 
 fn piece(layer: usize, across: [f32; 2], up: [f32; 2]) -> Piece {
-    let band = layer.checked_sub(1).map(|index| Band::ALL[index]);
-    Piece { across, up, colour: band.map_or(palette::OUTLIER, palette::band), is_work: band.is_none_or(Band::is_work) }
+    let band = layer.checked_sub(LIGHTS.len()).map(|index| Band::ALL[index]);
+    Piece {
+        across,
+        up,
+        colour: band.map_or_else(|| LIGHTS[layer], palette::band),
+        is_work: band.is_none_or(Band::is_work),
+    }
 }
 
 fn exact(lineup: &Lineup<'_>, processor: u32, range: TimeRange, most: usize) -> Result<Option<Vec<Piece>>> {
@@ -69,11 +76,12 @@ fn exact(lineup: &Lineup<'_>, processor: u32, range: TimeRange, most: usize) -> 
     }
     let changes: Vec<_> = lineup.run.bands_in(processor, range)?.take(most + 1).collect();
     let ends = changes.iter().skip(1).map(|change| change.0).chain([range.to]);
-    let is_lit = lineup.highlights.is_outlier(processor);
+    // A selected row of its own is framed, as its messages would be lost on white.
+    let light = lineup.highlights.is_outlier(processor).then_some(palette::OUTLIER);
     let pieces =
         changes.iter().zip(ends).filter(|((start, _), end)| *end > range.clamp(*start)).map(|(change, end)| {
             let across = [change.0, end].map(|time| range.share(range.clamp(time)) as f32);
-            piece(layer(change.1, is_lit), across, [0.0, 1.0])
+            piece(layer(change.1, light), across, [0.0, 1.0])
         });
     Ok((changes.len() <= most).then(|| pieces.collect()))
 }
@@ -88,7 +96,7 @@ struct Cell {
 impl Cell {
     /// Where each layer ends.
     fn tops(&self, grain: Grain) -> [f32; LAYERS] {
-        let (mut times, wait) = (self.times, layer(Band::Wait, false));
+        let (mut times, wait) = (self.times, layer(Band::Wait, None));
         if self.has_rare_wait {
             let rest = times.iter().sum::<f32>() - times[wait];
             times[wait] = times[wait].max(rest * grain.rare_wait / (1.0 - grain.rare_wait));
@@ -105,27 +113,28 @@ fn cells(lineup: &Lineup<'_>, processors: &[u32], range: TimeRange, bins: &[Time
     let until = |processor: u32, time: Nanos| lineup.run.bands_until(processor, time);
     let mut cells = vec![Cell::default(); bins.len()];
     for &processor in processors {
-        let (mut before, is_lit) = (until(processor, range.from)?, lineup.highlights.is_outlier(processor));
+        let (mut before, light) = (until(processor, range.from)?, lineup.highlights.light(processor));
         let usual = (until(processor, range.to)? - before)[Band::Wait] as f64 / range.length() as f64;
         for (cell, bin) in cells.iter_mut().zip(bins) {
             let after = until(processor, bin.to)?;
             let times: BandTimes = after - std::mem::replace(&mut before, after);
-            times.each().for_each(|(band, time)| cell.times[layer(band, is_lit)] += time as f32);
+            times.each().for_each(|(band, time)| cell.times[layer(band, light)] += time as f32);
             cell.has_rare_wait |= times[Band::Wait] as f64 > (RARE * usual).clamp(0.01, 0.99) * bin.length() as f64;
         }
     }
     Ok(cells)
 }
 
-/// A sample of `members` that has the one who waits longest in `range`, and one that is lit.
+/// A sample of `members` that has the one who waits longest in `range`, and one in each light.
 fn read(lineup: &Lineup<'_>, members: &[u32], range: TimeRange, most: usize) -> Result<Vec<u32>> {
     if members.len() <= most {
         return Ok(members.to_vec());
     }
     let waited = |&processor: &u32| Ok((lineup.run.band_times(processor, range)?[Band::Wait], processor));
     let longest = members.iter().map(waited).collect::<Result<Vec<_>>>()?.into_iter().max().map(|most| most.1);
-    let lit = members.iter().copied().find(|&processor| lineup.highlights.is_outlier(processor));
-    let mut chosen: Vec<_> = sampled(members, most).into_iter().chain(longest).chain(lit).collect();
+    let lit = LIGHTS.map(|light| members.iter().copied().find(|&each| lineup.highlights.light(each) == Some(light)));
+    let mut chosen: Vec<_> =
+        sampled(members, most).into_iter().chain(longest).chain(lit.into_iter().flatten()).collect();
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)

@@ -106,7 +106,7 @@ impl Plotter<'_> {
             self.bar(piece.across, piece.up, piece.colour);
         }
         self.legend = shares::legend(self.lineup.inputs.subject);
-        self.legend.extend(self.lineup.highlights.legend().filter(|entry| entry.swatch == Some(palette::OUTLIER)));
+        self.legend.extend(self.lineup.highlights.legend());
         self.rule_processors(MOST_READ);
         Ok("how many are in each band".to_owned())
     }
