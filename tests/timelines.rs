@@ -125,7 +125,7 @@ fn charts_of_utilisation_have_the_shares_of_the_run() {
     assert!((37.0..=38.0).contains(&covered(&chart(Plot::Count), palette::band(Band::Wait))));
     let tasks = chart(Plot::Tasks);
     assert_eq!(tasks.caption.legend[0].text, "solve");
-    assert!((62.0..=63.0).contains(&covered(&tasks, palette::CATEGORIES[0])));
+    assert!((62.0..=63.0).contains(&covered(&tasks, tasks.caption.legend[0].swatch.unwrap())));
     // None works for 1 s, one for 1 s, and both for 2 s.
     let profile = chart(Plot::Concurrency);
     let bars = profile.marks(Shape::Pane);

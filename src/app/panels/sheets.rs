@@ -9,7 +9,7 @@ use crate::app::pace::Pace;
 use crate::scene::{Lens, Placed};
 use crate::views::Gesture;
 
-const ZOOM_PER_SCROLLED_POINT: f32 = 0.006;
+const ZOOM_PER_SCROLLED_POINT: f32 = 0.004;
 /// A held key magnifies by e to this power in a second.
 const ZOOM_PER_SECOND: f32 = 2.5;
 const PAN_UNITS_PER_SECOND: f32 = 140.0;

@@ -68,12 +68,14 @@ impl Arrows {
         Ok(Self { shown: found.into_iter().take(2 * MOST_MESSAGES as usize).map(arrow).collect(), count: all })
     }
 
-    pub fn draw(&self, drawing: &mut Drawing, axis: TimeAxis) -> Option<LegendEntry> {
-        let colour = palette::TEXT.faded((6.0 / (self.shown.len() as f32).sqrt()).min(0.95));
-        for &Arrow { ends: [from, to], message, .. } in &self.shown {
+    pub fn draw(&self, drawing: &mut Drawing, rows: &Rows, axis: TimeAxis) -> Option<LegendEntry> {
+        let opacity = (6.0 / (self.shown.len() as f32).sqrt()).min(0.95);
+        for &Arrow { ends: [from, to], message, sender } in &self.shown {
+            let stays_in_sight = rows.shows(sender) && rows.shows(message.peer);
+            let colour = palette::TEXT.faded(opacity * if stays_in_sight { 1.0 } else { 0.3 });
             board::stroke(drawing, [from, to], 1.1, colour);
             let back = (from - to).clamp_length_max(1.1);
-            for turn in [-0.4, 0.4].into_iter().filter(|_| message.received <= axis.0.to) {
+            for turn in [-0.4, 0.4].into_iter().filter(|_| message.received <= axis.0.to && rows.shows(message.peer)) {
                 board::stroke(drawing, [to + Vec2::from_angle(turn).rotate(back), to], 1.3, colour);
             }
         }

@@ -10,7 +10,7 @@ use crate::views::{Aabb, Drawing, Gesture, Label, LabelStyle, Look, Mark, Moment
 pub const LEFT: f32 = -78.0;
 pub const RIGHT: f32 = 88.0;
 pub const BOTTOM: f32 = 4.0;
-pub const TOP: f32 = 78.0;
+pub const TOP: f32 = 68.0;
 pub const WIDTH: f32 = RIGHT - LEFT;
 pub const LOOK: Look = Look { yaw: 0.0, pitch: 0.0, field: 20.0, part: None };
 /// About a pixel of a small window.

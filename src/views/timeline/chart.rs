@@ -59,7 +59,7 @@ impl<'a> Chart<'a> {
         let grain = Grain {
             bins: (MOST_CELLS / count).min(553),
             levels: pixels.round().clamp(8.0, 64.0),
-            rare_wait: (2.0 / pixels).clamp(0.1, 0.3),
+            least: (2.0 / pixels).clamp(0.1, 0.3),
             most_read: MOST_READ / count,
         };
         let (is_searching, mut is_crowded) = (!self.found.is_empty(), false);
@@ -108,7 +108,7 @@ impl<'a> Chart<'a> {
         let mut legend = shares::legend(inputs.subject);
         legend.extend(lineup.highlights.legend());
         if view.messages {
-            legend.extend(Arrows::of(lineup, rows, *axis)?.draw(&mut drawing, *axis));
+            legend.extend(Arrows::of(lineup, rows, *axis)?.draw(&mut drawing, rows, *axis));
         }
         if let Some(path) = inputs.subject.diagnosis.critical_path.as_ref().filter(|_| view.critical_path) {
             arrows::draw_path(&mut drawing, &path.legs, rows, *axis);
@@ -134,7 +134,7 @@ impl<'a> Chart<'a> {
         let each = match *size {
             1 => "a row each".to_owned(),
             size if size <= read => format!("{size} to a row by share"),
-            size => format!("{} to a row by the shares of {read}", grouped(size as u64)),
+            size => format!("{} to a row by share, from a sample of {read}", grouped(size as u64)),
         };
         let by = super::rows::sort_or_usual(self.view.sort.as_ref(), self.lineup.inputs.subject)
             .map(|metric| format!(", ordered by {}", metric.title()));

@@ -52,11 +52,10 @@ impl Chart<'_> {
         let holds =
             |bar: &&Bar| point.cmpge(bar.area.min.truncate()).all() && point.cmple(bar.area.max.truncate()).all();
         let ends = |span: &Span| self.axis.ends(TimeRange::new(span.start, span.end));
-        let met = match bars.iter().rfind(holds) {
-            Some(bar) => Some((bar.span, bar.area)),
-            None => super::innermost(run, processor, time)?.map(|span| (span, board::area(ends(&span), extent))),
-        };
-        Ok(met.map(|(span, bounds)| {
+        let met = bars.iter().rfind(holds).map(|bar| bar.span).or(super::innermost(run, processor, time)?);
+        Ok(met.map(|span| {
+            let own = bars.iter().find(|bar| bar.span == span);
+            let bounds = own.map_or(board::area(ends(&span), extent), |bar| bar.area);
             let name = elided(run.catalog().interval_name(span.interval), 200);
             let what = format!("{name} on {}", full_name(run, processor));
             self.target(bounds, &what, TimeRange::new(span.start, span.end), Some(processor))

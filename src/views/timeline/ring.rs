@@ -91,7 +91,7 @@ impl ViewKind for Ring {
         let angle = |time: Nanos| SWEEP * (time as f64 / longest as f64) as f32;
         let groups = order.chunks(order.len().div_ceil((MOST_ROWS / turns.len().max(1)).max(1)).max(1));
         let rows: Vec<_> = turns.iter().flat_map(|turn| groups.clone().map(|members| (members, turn.1))).collect();
-        let grain = Grain { bins: 120, levels: 12.0, rare_wait: 0.1, most_read: MOST_READ / rows.len().max(1) };
+        let grain = Grain { bins: 120, levels: 12.0, least: 0.17, most_read: MOST_READ / rows.len().max(1) };
         let (pitch, mut drawing) = ((dial::RADIUS - HOLE) / turns.len() as f32, Drawing::default());
         drawing.jumps = true;
         dial::draw_plate(&mut drawing);

@@ -27,8 +27,8 @@ pub struct Grain {
     pub bins: usize,
     /// The number of heights that a share is rounded to, so that neighbours come out equal and merge.
     pub levels: f32,
-    /// The least share of the height that a rare wait gets.
-    pub rare_wait: f32,
+    /// The least share of the height that a rare wait gets, and the work of the lit.
+    pub least: f32,
     /// Of more processors in a row, a sample is read.
     pub most_read: usize,
 }
@@ -97,9 +97,10 @@ impl Cell {
     /// Where each layer ends.
     fn tops(&self, grain: Grain) -> [f32; LAYERS] {
         let (mut times, wait) = (self.times, layer(Band::Wait, None));
-        if self.has_rare_wait {
-            let rest = times.iter().sum::<f32>() - times[wait];
-            times[wait] = times[wait].max(rest * grain.rare_wait / (1.0 - grain.rare_wait));
+        let kept = (0..LIGHTS.len()).filter(|&lit| self.times[lit] > 0.0).chain(self.has_rare_wait.then_some(wait));
+        for layer in kept {
+            let rest = times.iter().sum::<f32>() - times[layer];
+            times[layer] = times[layer].max(rest * grain.least / (1.0 - grain.least));
         }
         let (total, mut sum) = (times.iter().sum::<f32>().max(1.0), 0.0);
         times.map(|time| {

@@ -17,7 +17,7 @@ pub const BAND_SHARE: f32 = 0.24;
 /// Narrower spans that follow each other become one bar.
 const NARROW: f32 = 0.35;
 const THINNEST_LANE: f32 = 0.3;
-const LETTERS: std::ops::RangeInclusive<f32> = 1.15..=1.9;
+const LETTERS: std::ops::RangeInclusive<f32> = 1.15..=2.1;
 
 /// A span, or several narrow ones.
 pub struct Bar {
@@ -75,7 +75,9 @@ fn name(run: &Run, bar: &Bar, colour: Colour) -> Option<Inscription> {
     let letters = (room / em / Inscription::LETTER) as usize;
     (LETTERS.contains(&em) && letters >= 4).then(|| {
         let at = Vec3::new(bar.area.min.x + 0.45, bar.area.centre().y, 0.05);
-        let text = shortened(run.catalog().interval_name(bar.span.interval), letters);
+        let text = run.catalog().interval_name(bar.span.interval);
+        // The mark of a cut takes a letter's room.
+        let text = shortened(text, letters - usize::from(text.chars().nth(letters).is_some()));
         Inscription::upright(text, at, em, room, palette::ink_on(colour))
     })
 }

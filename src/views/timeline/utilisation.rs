@@ -101,7 +101,7 @@ impl Plotter<'_> {
     }
 
     fn count(&mut self) -> Result<String> {
-        let grain = Grain { bins: BINS, levels: 512.0, rare_wait: 0.004, most_read: MOST_READ };
+        let grain = Grain { bins: BINS, levels: 512.0, least: 0.004, most_read: MOST_READ };
         for piece in shares::pieces(self.lineup, &[(&self.lineup.members, self.range)], grain)?.into_iter().flatten() {
             self.bar(piece.across, piece.up, piece.colour);
         }
@@ -174,6 +174,7 @@ impl Plotter<'_> {
             regions.iter().for_each(|&region| *totals.entry(region).or_default() += 1);
             columns.push((bin, regions));
         }
+        let colours = CATEGORIES.map(|colour| colour.towards(palette::PAPER, 0.22));
         let mut named: Vec<_> = totals.keys().copied().collect();
         named.sort_by_key(|region| std::cmp::Reverse(totals[region]));
         named.truncate(CATEGORIES.len() - 1);
@@ -182,14 +183,14 @@ impl Plotter<'_> {
             for region in regions {
                 counts[named.iter().position(|&each| each == region).unwrap_or(named.len())] += 1.0 / read.len() as f32;
             }
-            for (count, colour) in counts.into_iter().zip(CATEGORIES) {
+            for (count, colour) in counts.into_iter().zip(colours) {
                 self.bar(self.across(bin), [top, top + count], colour);
                 top += count;
             }
         }
         let names = named.iter().map(|&region| elided(&run.catalog().regions[region as usize], 24));
         let names = names.chain((totals.len() > named.len()).then(|| "others".to_owned()));
-        self.legend = CATEGORIES.into_iter().zip(names).map(|(colour, name)| LegendEntry::new(colour, name)).collect();
+        self.legend = colours.into_iter().zip(names).map(|(colour, name)| LegendEntry::new(colour, name)).collect();
         self.rule_processors(MOST_ASKED);
         Ok("how many are in each region".to_owned())
     }
