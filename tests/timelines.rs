@@ -140,7 +140,10 @@ fn a_ring_has_a_turn_for_each_iteration_and_slow_ones_reach_further() {
     let (scene, subject) = planted("2x2x2", "rank:5");
     let drawing = draw(&View::Ring(Ring { turns: 30, ..Ring::default() }), &scene, &subject);
     assert!(drawing.labels.iter().any(|label| label.text == "30"));
-    let far = drawing.marks(Shape::Wedge)[1..].iter().filter_map(|mark| mark.sector()).filter(|it| it.angles[1] > 5.2);
+    let far = drawing.marks(Shape::Wedge)[1..]
+        .iter()
+        .filter_map(tracescape::views::Mark::sector)
+        .filter(|it| it.angles[1] > 5.2);
     let turns: BTreeSet<_> = far.map(|sector| ((sector.inner - 11.0) / 35.0 * 30.0 + 0.01) as u32).collect();
     assert_eq!(turns, (10..20).collect());
 }

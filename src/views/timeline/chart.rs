@@ -10,7 +10,7 @@ use super::spans::{self, BAND_SHARE, Bar};
 use super::{FOUND, Measure, Timeline, counters};
 use crate::run::text::{elided, grouped};
 use crate::run::time::exact;
-use crate::run::{Result, TimeRange};
+use crate::run::{Result, Span, TimeRange};
 use crate::views::lineup::Lineup;
 use crate::views::{Drawing, Inputs, Label, LabelStyle, LegendEntry, palette};
 
@@ -45,7 +45,7 @@ impl<'a> Chart<'a> {
         }
         if !nests {
             all.retain(|span| self.found[span.interval as usize]);
-            all.iter_mut().for_each(|span| (span.track, span.depth) = (0, 0));
+            all = all.into_iter().map(|span| Span { track: 0, depth: 0, ..span }).collect();
             all.sort_by_key(|span| span.start);
         }
         let floor = if nests { bottom.lerp(top, BAND_SHARE) } else { bottom };

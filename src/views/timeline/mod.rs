@@ -1,9 +1,10 @@
-//! Views in which time runs along an axis: the Gantt chart, its ring, and ParaGraph's charts of utilisation.
+//! Views in which time runs along an axis: the Gantt chart, its ring, and the charts of utilisation.
 
 mod arrows;
 mod board;
 mod chart;
 mod counters;
+mod plotter;
 mod probe;
 mod ring;
 mod rows;
