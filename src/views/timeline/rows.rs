@@ -7,12 +7,13 @@ use glam::Vec3;
 use super::Timeline;
 use super::board::{self, BOTTOM, LEFT, RIGHT, TOP};
 use crate::analysis::{Metric, Sample};
-use crate::run::Result;
+use crate::run::{Result, Run};
 use crate::views::lineup::{self, Lineup};
 use crate::views::names::brief_name;
 use crate::views::{Drawing, Label, Mark, Shape, Subject, palette};
 
 const MOST_ROWS: usize = 64;
+const MOST_LANES: usize = 24;
 const MOST_NAMED: usize = 32;
 /// A lower row has no room for the names of spans.
 const LEAST_NESTING: f32 = 2.2;
@@ -40,6 +41,12 @@ pub fn order(lineup: &Lineup<'_>, sort: Option<&Metric>) -> Result<Vec<u32>> {
     Ok(all.iter().copied().filter(|processor| lineup.members.binary_search(processor).is_ok()).collect())
 }
 
+/// How much room `processor` needs for its bands and its deepest calls. It is the same at any zoom.
+fn lanes(run: &Run, processor: u32) -> Result<f32> {
+    let depths = run.profile(processor)?.map(|entry| run.catalog().path_out(entry.interval).take(MOST_LANES).count());
+    Ok(1.0 + depths.max().unwrap_or(0) as f32)
+}
+
 pub struct Rows {
     /// The processors of the block, from the top down.
     pub order: Vec<u32>,
@@ -47,7 +54,10 @@ pub struct Rows {
     pub shown: Range<usize>,
     /// How many share a row.
     pub size: usize,
+    /// The mean height of a row.
     pub pitch: f32,
+    /// The top of each row, and the bottom of the last.
+    edges: Vec<f32>,
     /// Counters lie below this.
     pub bottom: f32,
     places: Vec<Option<usize>>,
@@ -65,7 +75,15 @@ impl Rows {
         let bottom = BOTTOM + super::counters::height(view, subject);
         let size = count.div_ceil(MOST_ROWS).max(1);
         let pitch = (TOP - bottom) / count.div_ceil(size).max(1) as f32;
-        Ok(Self { order, shown: first..first + count, size, pitch, bottom, places })
+        let mut rows = Self { order, shown: first..first + count, size, pitch, edges: vec![TOP], bottom, places };
+        let weight = |members: &[u32]| if rows.nests() { lanes(&subject.run, members[0]) } else { Ok(1.0) };
+        let weights: Vec<f32> = rows.each().map(weight).collect::<Result<_>>()?;
+        let (unit, mut edge) = ((TOP - bottom) / weights.iter().sum::<f32>(), TOP);
+        for weight in weights {
+            edge -= weight * unit;
+            rows.edges.push(edge);
+        }
+        Ok(rows)
     }
 
     pub fn processors(&self) -> &[u32] {
@@ -83,13 +101,14 @@ impl Rows {
 
     /// The bottom and the top of a row.
     pub fn extent(&self, row: usize) -> [f32; 2] {
-        let (top, gap) = (TOP - row as f32 * self.pitch, (self.pitch * 0.07).min(0.8));
-        [top - self.pitch + gap, top - gap]
+        let [top, bottom] = [self.edges[row], self.edges[row + 1]];
+        let gap = ((top - bottom) * 0.07).min(0.8);
+        [bottom + gap, top - gap]
     }
 
     /// The row at the height `y`, with its processors.
     pub fn at(&self, y: f32) -> Option<(usize, &[u32])> {
-        self.each().enumerate().nth(((TOP - y) / self.pitch) as usize).filter(|_| y > self.bottom && y <= TOP)
+        self.each().enumerate().nth(self.edges.partition_point(|&edge| edge >= y).checked_sub(1)?)
     }
 
     pub fn place(&self, processor: u32) -> Option<usize> {
