@@ -114,7 +114,7 @@ fn one_long_wait_among_thousands_of_ranks_stays_visible() {
     let drawing = scene.draw(0, &subject).unwrap();
     let waits: Vec<_> = drawing.marks(Shape::Pane).iter().filter(|it| it.colour == palette::band(Band::Wait)).collect();
     let place = on_sheet(&drawing, vec2(0.505, 1.0 - 5000.0 / 8192.0));
-    assert!(!waits.is_empty() && waits.iter().all(|it| it.reach.y > 0.1 && it.centre.truncate().distance(place) < 1.5));
+    assert!(!waits.is_empty() && waits.iter().all(|it| it.reach.y > 0.1 && it.centre.truncate().distance(place) < 2.0));
 }
 
 #[test]

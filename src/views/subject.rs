@@ -8,6 +8,7 @@ use super::diagram::Splits;
 use super::intervals::CallTrees;
 use super::memo::Memo;
 use super::rooms::Colours;
+use super::timeline::Cells;
 use super::{Colouring, Company, Library, Moment, Scale};
 use crate::analysis::{Baseline, Diagnosis, Metric, Sample, Unit};
 use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
@@ -38,6 +39,7 @@ pub struct Subject {
     pub(super) call_trees: CallTrees,
     pub(super) tables: Tables,
     pub(super) splits: Splits,
+    pub(super) cells: Cells,
     pub(super) row_orders: Memo<Option<Metric>, Arc<[u32]>>,
     /// Whether the program marks its iterations, and where they begin on a processor in the middle.
     pub(super) iterations: Memo<(), (bool, Arc<[Nanos]>)>,
@@ -85,6 +87,7 @@ impl Subject {
             call_trees: CallTrees::default(),
             tables: Tables::default(),
             splits: Splits::default(),
+            cells: Cells::default(),
             row_orders: Memo::default(),
             iterations: Memo::default(),
             extremes: Memo::default(),

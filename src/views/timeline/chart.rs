@@ -14,8 +14,9 @@ use crate::run::{Result, Span, TimeRange};
 use crate::views::lineup::Lineup;
 use crate::views::{Drawing, Inputs, Label, LabelStyle, LegendEntry, palette};
 
-/// The most bins, processors and spans that all rows together read.
+/// The most bins, searches, processors and spans that all rows together read.
 const MOST_CELLS: usize = 12_288;
+const MOST_SEARCHES: usize = 131_072;
 const MOST_READ: usize = 2048;
 const MOST_SPANS: usize = 120_000;
 
@@ -57,7 +58,7 @@ impl<'a> Chart<'a> {
         let rows: Vec<_> = self.rows.each().map(|members| (members, self.axis.0)).collect();
         let (count, pixels) = (rows.len().max(1), self.rows.pitch / board::HAIR);
         let grain = Grain {
-            bins: (MOST_CELLS / count).min(553),
+            bins: (MOST_CELLS / count).min(MOST_SEARCHES / self.rows.shown.len().max(1)).clamp(240, 553),
             levels: pixels.round().clamp(8.0, 64.0),
             least: (2.0 / pixels).clamp(0.1, 0.3),
             most_read: MOST_READ / count,

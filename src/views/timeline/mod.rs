@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::board::TimeAxis;
 use self::chart::Chart;
 pub use self::ring::Ring;
+pub(super) use self::shares::Cells;
 pub use self::utilisation::{Plot, Utilisation};
 use super::lineup::{self, Lineup};
 use super::palette::{self, Colour};

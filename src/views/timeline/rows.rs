@@ -13,6 +13,8 @@ use crate::views::names::brief_name;
 use crate::views::{Drawing, Label, Mark, Shape, Subject, palette};
 
 const MOST_ROWS: usize = 64;
+/// Rows that several share are higher, so that the shares can be read.
+const MOST_SHARED_ROWS: usize = 32;
 const MOST_LANES: usize = 24;
 const MOST_NAMED: usize = 32;
 /// A lower row has no room for the names of spans.
@@ -73,7 +75,7 @@ impl Rows {
         let mut places = vec![None; subject.run.processors().len()];
         order.iter().enumerate().for_each(|(place, &processor)| places[processor as usize] = Some(place));
         let bottom = BOTTOM + super::counters::height(view, subject);
-        let size = count.div_ceil(MOST_ROWS).max(1);
+        let size = if count > MOST_ROWS { count.div_ceil(MOST_SHARED_ROWS) } else { 1 };
         let pitch = (TOP - bottom) / count.div_ceil(size).max(1) as f32;
         let mut rows = Self { order, shown: first..first + count, size, pitch, edges: vec![TOP], bottom, places };
         let weight = |members: &[u32]| if rows.nests() { lanes(&subject.run, members[0]) } else { Ok(1.0) };

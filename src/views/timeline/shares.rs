@@ -1,9 +1,12 @@
 //! The bands of a row of processors over time: exact where there is room, and else stacked by share.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use rayon::prelude::*;
 
 use crate::run::{Band, BandTimes, Nanos, Result, Run, TimeRange};
 use crate::views::lineup::Lineup;
+use crate::views::memo::Memo;
 use crate::views::palette::{self, Colour};
 use crate::views::{LegendEntry, Subject};
 
@@ -86,9 +89,12 @@ fn exact(lineup: &Lineup<'_>, processor: u32, range: TimeRange, most: usize) -> 
     Ok((changes.len() <= most).then(|| pieces.collect()))
 }
 
+/// By a hash of the processors and their lights, and the bin.
+pub(in crate::views) type Cells = Memo<(u64, TimeRange), Cell, { 1 << 17 }>;
+
 /// The time of some processors in one bin.
 #[derive(Clone, Copy, Default)]
-struct Cell {
+pub struct Cell {
     times: [f32; LAYERS],
     has_rare_wait: bool,
 }
@@ -110,20 +116,36 @@ impl Cell {
     }
 }
 
-fn cells(lineup: &Lineup<'_>, processors: &[u32], range: TimeRange, bins: &[TimeRange]) -> Result<Vec<Cell>> {
-    let until = |processor: u32, time: Nanos| lineup.run.bands_until(processor, time);
-    let mut cells = vec![Cell::default(); bins.len()];
-    for &processor in processors {
-        let (mut before, light) = (until(processor, range.from)?, lineup.highlights.light(processor));
-        let usual = (until(processor, range.to)? - before)[Band::Wait] as f64 / range.length() as f64;
-        for (cell, bin) in cells.iter_mut().zip(bins) {
-            let after = until(processor, bin.to)?;
-            let times: BandTimes = after - std::mem::replace(&mut before, after);
+/// Up to `count` parts of `range` whose edges stay where they are in a pan or a slight zoom. Their shares then
+/// neither shimmer nor need to be looked up again.
+fn steady_bins(range: TimeRange, count: usize) -> Vec<TimeRange> {
+    let least = range.length() / count as Nanos + 1;
+    let unit = 1 << least.ilog2().saturating_sub(2);
+    let step = (least + unit - 1) / unit * unit;
+    let all = (range.from / step..=range.to / step).map(|index| TimeRange::new(index * step, (index + 1) * step));
+    all.map(|bin| range.clip(bin)).filter(|bin| bin.length() > 0).collect()
+}
+
+fn cells(lineup: &Lineup<'_>, processors: &[u32], bins: &[TimeRange]) -> Result<Vec<Cell>> {
+    let (run, lit) = (lineup.run, processors.iter().map(|&processor| (processor, lineup.highlights.light(processor))));
+    let mut who = DefaultHasher::new();
+    lit.clone().for_each(|(processor, light)| (processor, layer(Band::Compute, light)).hash(&mut who));
+    let until = |time| processors.iter().map(|&each| run.bands_until(each, time)).collect::<Result<Vec<_>>>();
+    let mut last: Option<(Nanos, Vec<BandTimes>)> = None;
+    let mut measure = |bin: TimeRange| {
+        let before =
+            last.take().filter(|last| last.0 == bin.from).map_or_else(|| until(bin.from), |last| Ok(last.1))?;
+        let (after, mut cell) = (until(bin.to)?, Cell::default());
+        for ((processor, light), (&after, before)) in lit.clone().zip(after.iter().zip(before)) {
+            let (times, waited) = (after - before, run.processors()[processor as usize].totals[Band::Wait]);
             times.each().for_each(|(band, time)| cell.times[layer(band, light)] += time as f32);
-            cell.has_rare_wait |= times[Band::Wait] as f64 > (RARE * usual).clamp(0.01, 0.99) * bin.length() as f64;
+            let rare = (RARE * run.whole().share(waited)).clamp(0.01, 0.99);
+            cell.has_rare_wait |= times[Band::Wait] as f64 > rare * bin.length() as f64;
         }
-    }
-    Ok(cells)
+        last = Some((bin.to, after));
+        Ok(cell)
+    };
+    bins.iter().map(|&bin| lineup.inputs.subject.cells.get((who.finish(), bin), || measure(bin))).collect()
 }
 
 /// A sample of `members` that has the one who waits longest in `range`, and one in each light.
@@ -147,8 +169,8 @@ fn row(lineup: &Lineup<'_>, members: &[u32], range: TimeRange, grain: Grain) -> 
     {
         return Ok(pieces);
     }
-    let bins: Vec<_> = bins(range, grain.bins).collect();
-    let cells = cells(lineup, &read(lineup, members, range, grain.most_read)?, range, &bins)?;
+    let bins = steady_bins(range, grain.bins);
+    let cells = cells(lineup, &read(lineup, members, range, grain.most_read)?, &bins)?;
     let (mut pieces, mut last) = (Vec::<Piece>::new(), [None::<usize>; LAYERS]);
     for (cell, bin) in cells.iter().zip(&bins) {
         let (across, mut bottom) = ([bin.from, bin.to].map(|time| range.share(time) as f32), 0.0);
