@@ -127,6 +127,46 @@ fn a_resting_thread_follows_its_main_thread() {
 }
 
 #[test]
+fn threads_with_unlike_jobs_are_not_balanced_against_each_other() {
+    let threads: [Spans<'_>; 3] = [&[(0, 10, "prepare")], &[(10, 70, "loop")], &[(10, 30, "loop")]];
+    let run = run_of(&threads, |builder, lanes| {
+        for &lane in &lanes[1..] {
+            let worker = builder.lane_mut(lane);
+            (worker.process, worker.kind, worker.rank) = (Some(lanes[0]), Kind::Worker, Some(0));
+        }
+    });
+    assert_eq!(predicted(&run, &Changes::balanced()), 50);
+}
+
+#[test]
+fn a_master_is_not_balanced_against_its_workers() {
+    let master = [(0, 1, "hand out"), (1, 61, "MPI_Recv")];
+    let workers = [("a", 21), ("b", 41), ("c", 61)].map(|(task, end)| [(0, 1, "MPI_Recv"), (1, end, task)]);
+    let run = run_of(&[&master, &workers[0], &workers[1], &workers[2]], |builder, lanes| {
+        for (&lane, end) in lanes[1..].iter().zip([21, 41, 61]) {
+            builder.message((lanes[0], 1), (lane, 1), None, 0);
+            builder.message((lane, end), (lanes[0], end), None, 0);
+        }
+    });
+    assert_eq!(predicted(&run, &Changes::balanced()), 41);
+}
+
+#[test]
+fn work_that_cannot_be_spread_is_said_to_be_so() {
+    // Rank 1 has nearly all its work in the second phase, which more work for it only lengthens.
+    let rows = "0,a,0,3\n0,MPI_Barrier,3,3.1\n0,b,3.1,5.1\n0,MPI_Allreduce,5.1,5.2\n\
+                1,c,0,0.1\n1,MPI_Barrier,0.1,3.1\n1,d,3.1,5.1\n1,MPI_Allreduce,5.1,5.2\n";
+    let sandbox = Sandbox::new();
+    let report = sandbox.write("t.csv", format!("rank,name,start (s),end (s)\n{rows}")).json(&[
+        "predict",
+        "t.csv",
+        "--balanced",
+    ]);
+    assert!(report["predicted_s"].as_f64().unwrap() > 5.2, "{report}");
+    assert!(report["balance_note"].as_str().unwrap().contains("cannot be spread evenly"));
+}
+
+#[test]
 fn ranks_that_wait_for_each_other_at_one_instant_are_replayed() {
     let spans = [(0, 10, "MPI_Recv"), (10, 20, "compute")];
     let run = run_of(&[&spans, &spans], |builder, lanes| {

@@ -43,7 +43,7 @@ pub(crate) use outliers::median;
 pub use outliers::{Baseline, Standing};
 pub use overview::Overview;
 pub use partners::Partner;
-pub use prediction::{Changes, Network, Prediction, Replay};
+pub use prediction::{Changes, Network, Prediction, Replay, Sharing};
 pub use regions::{RegionTime, find_interval, region_times, tally_intervals};
 pub use sample::Sample;
 pub use scaling::{Factor, RunFigures, ScaledRun, ScalingStudy, is_series};

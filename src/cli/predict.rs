@@ -93,6 +93,7 @@ struct Report {
     predicted_s: f64,
     speed_up: Option<f64>,
     changes: Vec<String>,
+    balance_note: Option<&'static str>,
     unexplained_share: Option<f64>,
     network: Option<Network>,
     tracing_cost: Option<TracingCost>,
@@ -126,11 +127,22 @@ impl Predict {
             })?;
         }
         let measured = run.catalog().duration;
+        let mut balance_note = None;
+        if let Some(sharing) = replay.as_ref().and_then(|replay| replay.sharing) {
+            let others = Changes { is_balanced: false, ..changes.clone() };
+            let unbalanced = if others == Changes::default() {
+                measured
+            } else {
+                Prediction::of(&run, &actors, &others).map_err(prepare::Error::at(&self.trace))?.duration
+            };
+            balance_note = sharing.note(duration > unbalanced);
+        }
         let report = Report {
             measured_s: seconds(measured),
             predicted_s: seconds(duration),
             speed_up: (duration > 0).then(|| measured as f64 / duration as f64),
             changes: in_words(&changes),
+            balance_note,
             unexplained_share: replay.as_ref().map(|replay| replay.unexplained),
             network: replay.and_then(|replay| replay.network),
             tracing_cost,
@@ -167,6 +179,7 @@ impl Predict {
             ("Changes", Some(if report.changes.is_empty() { "none".into() } else { report.changes.join("; ") })),
             ("Measured", Some(rounded(measured))),
             ("Predicted", Some(format!("{}, {}", rounded(predicted), if gap == 0 { "the same" } else { &difference }))),
+            ("Balance", report.balance_note.map(str::to_owned)),
             ("Network", report.network.map(fit)),
             ("Caution", note),
             ("Saved", self.output.as_ref().map(|output| output.display().to_string())),

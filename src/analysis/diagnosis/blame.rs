@@ -55,15 +55,17 @@ pub(super) fn tally(
 }
 
 impl Blame {
-    /// Compares `members`, who work `extra` seconds longer, with the other actors, each in its own `ranges`.
+    /// Compares `members`, who work `extra` seconds longer, with the others that are not `apart`, each in its `ranges`.
     pub fn of(
         evidence: &Evidence<'_>,
-        members: &[usize],
+        (members, apart): (&[usize], &[usize]),
         extra: f64,
         ranges: impl Fn(usize) -> Vec<TimeRange>,
     ) -> Result<Self> {
         let Evidence { run, actors, .. } = evidence;
-        let is_other = |row: &usize| members.binary_search(row).is_err() && evidence.master != Some(*row);
+        let is_other = |row: &usize| {
+            members.binary_search(row).is_err() && apart.binary_search(row).is_err() && evidence.master != Some(*row)
+        };
         let others: Vec<_> = (0..actors.count()).filter(is_other).collect();
         let work_by_interval = |on_main_track| -> Result<_> {
             let mut work: HashMap<u32, Sides> = HashMap::default();

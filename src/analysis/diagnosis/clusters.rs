@@ -24,7 +24,7 @@ pub(super) struct Cluster {
     pub high: f64,
     pub low: f64,
     /// The variance that it explains.
-    score: f64,
+    pub score: f64,
 }
 
 /// Work by actor and iteration, with running sums.
@@ -56,6 +56,10 @@ impl Table {
         }
     }
 
+    pub fn rows(&self) -> usize {
+        self.sums.len()
+    }
+
     fn parts(&self) -> usize {
         self.noise.len() - 1
     }
@@ -79,7 +83,7 @@ impl Table {
         let found: Vec<_> = windows.into_par_iter().filter_map(|parts| self.split(parts, true)).collect();
         let mut best = found.into_iter().max_by(|a, b| a.score.total_cmp(&b.score))?;
         for _ in 0..4 {
-            match self.split(self.best_parts(&best), true) {
+            match self.split(self.best_parts(&best, 0..self.parts()), true) {
                 Some(better) if better != best => best = better,
                 _ => break,
             }
@@ -114,8 +118,8 @@ impl Table {
         Some(Cluster { members, parts, high, low, score })
     }
 
-    /// The run of iterations in which the members of `cluster` most exceed the others by over half of what they do in it.
-    fn best_parts(&self, cluster: &Cluster) -> Range<usize> {
+    /// The iterations `within` some in which the members of `cluster` most exceed the others by over half of their lead.
+    pub fn best_parts(&self, cluster: &Cluster, within: Range<usize>) -> Range<usize> {
         let (members, others) = (cluster.members.len() as f64, (self.sums.len() - cluster.members.len()) as f64);
         let (mut inside, mut all) = (vec![0.0; self.parts() + 1], vec![0.0; self.parts() + 1]);
         let add = |sums: &mut [f64], row: &[f64]| sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
@@ -126,8 +130,8 @@ impl Table {
             let (high, low) = (inside[bound] / members, (all[bound] - inside[bound]) / others);
             high - low - half * (high + low)
         };
-        let (mut start, mut best) = (0, (0.0, cluster.parts.clone()));
-        for end in 1..=self.parts() {
+        let (mut start, mut best) = (within.start, (0.0, cluster.parts.clone()));
+        for end in within.start + 1..=within.end {
             if merit(end) <= merit(start) {
                 start = end;
             } else if merit(end) - merit(start) > best.0 {

@@ -1,13 +1,15 @@
 //! The chain of activity, free of explained waiting, that decides how long a run takes.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use serde::Serialize;
 
 use super::evidence::Evidence;
-use crate::analysis::tally_intervals;
+use super::path_regions::tally_once;
+use crate::analysis::prediction::leader;
 use crate::run::time::seconds;
-use crate::run::{Band, BandTimes, Result, TimeRange};
+use crate::run::{Band, BandTimes, Nanos, Result, Run, TimeRange};
 
 const MOST_LISTED: usize = 8;
 /// The regions of a path with more legs come from a sample of them.
@@ -70,13 +72,14 @@ impl CriticalPath {
         let (mut bands, mut by_rank, mut by_region) =
             (BandTimes::default(), BTreeMap::<u32, f64>::new(), BTreeMap::<u32, f64>::new());
         let step = legs.len().div_ceil(MOST_READ).max(1);
+        let length_s = seconds(legs.last().map_or(0, |last| last.range.to));
+        let weight = length_s / legs.iter().step_by(step).map(|leg| leg.range.length() as f64).sum::<f64>();
         for (index, leg) in legs.iter().enumerate() {
             bands += run.band_times(leg.processor, leg.range)?;
             *by_rank.entry(run.processors()[leg.processor as usize].rank).or_default() += seconds(leg.range.length());
             if index % step == 0 {
-                tally_intervals(run, leg.processor, leg.range, |interval, _, time| {
-                    *by_region.entry(run.catalog().intervals[interval as usize].region).or_default() +=
-                        time as f64 * 1e-9 * step as f64;
+                tally_once(run, leg.processor, leg.range, |interval, time| {
+                    *by_region.entry(run.catalog().intervals[interval as usize].region).or_default() += time * weight;
                 })?;
             }
         }
@@ -94,7 +97,7 @@ impl CriticalPath {
             }
         };
         Ok(Some(Self {
-            length_s: seconds(legs.last().map_or(0, |last| last.range.to)),
+            length_s,
             hand_overs: legs.windows(2).filter(|pair| pair[0].processor != pair[1].processor).count(),
             bands_s: bands.each().map(|(band, time)| (band, seconds(time))).collect(),
             ranks: longest(by_rank).map(|(rank, time_s)| RankOnPath { rank, time_s }).collect(),
@@ -104,25 +107,54 @@ impl CriticalPath {
     }
 }
 
-/// From the last actor to finish, back through the cause of each wait that is met.
+/// From the last actor to finish, back through the cause of each wait that is met, and from a resting worker to its main thread.
 fn walk_back(evidence: &Evidence<'_>) -> Result<Vec<Leg>> {
     let Evidence { run, actors, dealings, .. } = evidence;
     let ends = actors.processors.iter().map(|&actor| run.last_activity(actor)).collect::<Result<Vec<_>>>()?;
     let (mut actor, &(mut time)) = ends.iter().enumerate().rev().max_by_key(|&(_, end)| end).unwrap_or((0, &0));
     // Each wait is followed once, so waits that end at one instant cannot make a loop.
     let mut unused: Vec<_> = dealings.iter().map(|own| own.stalls.len()).collect();
-    let mut legs = Vec::new();
+    let (mut legs, mut known_rests) = (Vec::new(), BTreeMap::new());
     loop {
         let stalls = &dealings[actor].stalls[..dealings[actor].ended_by(time).min(unused[actor])];
         let found = stalls.iter().enumerate().rev().find_map(|(index, stall)| Some((index, stall.until, stall.cause?)));
-        let from = found.map_or(0, |(_, until, _)| until);
+        let waited_until = found.map_or(0, |(_, until, _)| until);
+        let main = leader(run, actors, actor).map(|main| main as usize);
+        let rests = match (known_rests.entry(actor), main) {
+            (Entry::Occupied(known), _) => known.into_mut(),
+            (Entry::Vacant(new), Some(main)) => {
+                new.insert(rests(run, actors.processors[actor], actors.processors[main])?)
+            }
+            (Entry::Vacant(new), None) => new.insert(Vec::new()),
+        };
+        let last_rest = rests[..rests.partition_point(|rest| rest.from < time)].last();
+        let woken = last_rest.map(|rest| rest.to.min(time)).filter(|&woken| woken > waited_until);
+        let from = woken.unwrap_or(waited_until);
         legs.extend(
             (from < time).then(|| Leg { processor: actors.processors[actor], range: TimeRange::new(from, time) }),
         );
+        if let Some(next) = main.zip(woken) {
+            (actor, time) = next;
+            continue;
+        }
         let Some((index, until, cause)) = found else { break };
         unused[actor] = index;
         (actor, time) = (cause as usize, until);
     }
     legs.reverse();
     Ok(legs)
+}
+
+/// The times in which `worker` is idle until its `main` thread, which does something meanwhile, gives it work.
+fn rests(run: &Run, worker: u32, main: u32) -> Result<Vec<TimeRange>> {
+    let (mut rests, mut idle_since) = (Vec::new(), Some::<Nanos>(0));
+    for (time, band) in run.band_changes(worker)? {
+        if band == Band::Idle {
+            idle_since.get_or_insert(time);
+        } else if let Some(rest) = idle_since.take().map(|since| TimeRange::new(since, time)) {
+            let of_main = run.band_times(main, rest)?;
+            rests.extend((of_main[Band::Idle].saturating_add(of_main[Band::Wait]) < rest.length()).then_some(rest));
+        }
+    }
+    Ok(rests)
 }

@@ -1,11 +1,12 @@
 //! Says what it means that some actors work longer than the rest: an imbalance, a serial section or a slow host.
+//! If nearly all do, the few others have too little work.
 
 use std::ops::Range;
 
 use super::blame::{Blame, some_of};
 use super::evidence::Evidence;
-use super::finding::{Finding, Why};
-use super::shape::{Shape, are_the_main_threads};
+use super::finding::{Finding, Place, Why};
+use super::shape::{Shape, are_the_main_threads, place, place_by_ranks};
 use super::wording::{length, mostly_in, quoted, times};
 use crate::analysis::Iterations;
 use crate::run::text::{capitalised, percent};
@@ -15,16 +16,18 @@ use crate::run::{Band, Result, TimeRange, WaitState};
 /// The time range comes from so many members.
 const MOST_TIMED: usize = 64;
 
-/// Some actors that work longer than the rest. Times are seconds.
+/// Some actors that work longer than the rest, or a few that work less. Times are seconds.
 pub(super) struct Excess {
     /// In order.
     pub members: Vec<usize>,
+    /// Those that it is not measured against, as they stand out at the same time. In order.
+    pub apart: Vec<usize>,
     /// Runs of iterations, in order.
     pub parts: Vec<Range<usize>>,
     /// The mean work there of a member, and of any other.
-    pub high: f64,
-    pub low: f64,
-    /// What all others lose.
+    pub own: f64,
+    pub usual: f64,
+    /// What those with less work lose.
     pub lost: f64,
     /// How much sooner the run would end if all shared the extra work.
     pub gain: f64,
@@ -32,6 +35,8 @@ pub(super) struct Excess {
     pub is_traced: bool,
     /// Whether no actor lies between the two groups.
     pub is_clear: bool,
+    /// Whether the members work less.
+    pub is_light: bool,
 }
 
 impl Excess {
@@ -45,8 +50,21 @@ impl Excess {
             touches
         });
         self.is_traced = if other.lost > self.lost { other.is_traced } else { self.is_traced };
-        (self.high, self.low) = (self.high + other.high, self.low + other.low);
+        (self.own, self.usual) = (self.own + other.own, self.usual + other.usual);
         (self.lost, self.gain) = (self.lost + other.lost, self.gain + other.gain);
+    }
+
+    /// Whether most of a run of its iterations lies in one of `other`, or the other way round.
+    pub fn is_during(&self, other: &Self) -> bool {
+        let overlap = |a: &Range<usize>, b: &Range<usize>| {
+            2 * (a.start.max(b.start)..a.end.min(b.end)).len() > a.len().min(b.len())
+        };
+        self.parts.iter().any(|own| other.parts.iter().any(|theirs| overlap(own, theirs)))
+    }
+
+    /// Each member with each of its iterations.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.members.iter().flat_map(|&row| self.parts.iter().cloned().flatten().map(move |part| (row, part)))
     }
 
     /// When the actor `row` is in its parts.
@@ -54,13 +72,23 @@ impl Excess {
         self.parts.iter().map(|parts| iterations.range(row, parts.clone())).collect()
     }
 
-    pub fn finding(&self, evidence: &Evidence<'_>) -> Result<Finding> {
-        let Self { members, high, low, lost, gain, .. } = self;
-        let blame = Blame::of(evidence, members, high - low, |row| self.ranges(&evidence.iterations, row))?;
+    /// `hidden_by` is a dearer one at the same time, with what this would cost without it.
+    pub fn finding(&self, evidence: &Evidence<'_>, hidden_by: Option<(&Self, f64)>) -> Result<Finding> {
+        if self.is_light {
+            return Ok(self.too_little_work(evidence));
+        }
+        let Self { members, own: high, usual: low, lost, .. } = self;
+        let blame =
+            Blame::of(evidence, (members, &self.apart), high - low, |row| self.ranges(&evidence.iterations, row))?;
         let mut finding = evidence.finding(Why::LoadImbalance, members, *lost, blame.suspects.clone());
         finding.when = self.busy_range(evidence)?.filter(|_| finding.when.is_some()).or(finding.when);
+        if !self.is_clear {
+            // With no step between them, it is chance if the ranks fill some hosts.
+            finding.place =
+                Place { region: finding.place.region, ..place_by_ranks(evidence.run, evidence.actors, members) };
+        }
         finding.why = self.why(evidence, &finding, &blame);
-        finding.stands_out = self.is_clear;
+        finding.stands_out = self.is_clear && hidden_by.is_none();
 
         let Finding { place, when, why, .. } = &finding;
         let lead = if self.is_clear { capitalised(&place.name) } else { format!("Work is uneven: {}", place.name) };
@@ -81,27 +109,72 @@ impl Excess {
             }
             _ => how,
         };
-        let repeats = (self.parts.len() > 1).then(|| format!(", in {} stretches", self.parts.len()));
-        let cost = if self.is_traced {
-            let waited = mostly_in(&evidence.waited_in(when.unwrap_or(evidence.run.whole())));
-            format!("wait {} in all for {}{waited}", length(*lost), place.agreeing("it", "them"))
+        let cost = if let Some((slower, alone)) = hidden_by {
+            self.behind(evidence, slower, alone)
         } else {
-            format!("lose {} in all by that", length(*lost))
+            let loss = if self.is_traced {
+                let waited = mostly_in(&evidence.waited_in(when.unwrap_or(evidence.run.whole())));
+                format!("wait {} in all for {}{waited}", length(*lost), place.agreeing("it", "them"))
+            } else {
+                format!("lose {} in all by that", length(*lost))
+            };
+            let remedy = match why {
+                Why::SerialSection => "Shared out",
+                _ if is_alone => "If that work can be shared out",
+                _ => "Balanced",
+            };
+            format!("The others {loss}. {remedy}, {}", self.outlook(evidence))
         };
-        let text = format!(
-            "{lead} {} {what}{}{}. The others {cost}. {}, the run would end about {} ({}) sooner.",
-            place.agreeing("computes", "compute"),
-            repeats.unwrap_or_default(),
-            evidence.during(*when),
-            if *why == Why::SerialSection { "Shared out" } else { "Balanced" },
-            length(*gain),
-            percent(gain / seconds(evidence.studied.length())),
-        );
+        let text =
+            format!("{lead} {} {what}{}. {cost}", place.agreeing("computes", "compute"), self.times(evidence, *when));
         Ok(Finding { text, ..finding })
     }
 
+    fn too_little_work(&self, evidence: &Evidence<'_>) -> Finding {
+        let finding = evidence.finding(Why::Idle, &self.members, self.lost, Vec::new());
+        let when = finding.when.map(|_| evidence.iterations.range(self.members[0], self.all_parts()));
+        let text = format!(
+            "{} {} too little work, {} of what each of the rest does{}. That leaves {} unused. Balanced, {}",
+            capitalised(&finding.place.name),
+            finding.place.agreeing("has", "have"),
+            percent(self.own / self.usual),
+            self.times(evidence, when),
+            length(self.lost),
+            self.outlook(evidence),
+        );
+        Finding { when, text, ..finding }
+    }
+
+    /// Why it costs next to nothing, though it would cost `alone` without the `slower`.
+    fn behind(&self, evidence: &Evidence<'_>, slower: &Self, alone: f64) -> String {
+        let name = place(evidence.run, evidence.actors, &slower.members).name;
+        if self.members.iter().any(|row| slower.members.binary_search(row).is_ok()) {
+            return format!("What that costs is counted in the finding on {name}.");
+        }
+        format!(
+            "That hardly holds anyone up yet, as the others wait for {name}. It matters once that is fixed, and \
+             would then cost {} in all.",
+            length(alone)
+        )
+    }
+
+    fn outlook(&self, evidence: &Evidence<'_>) -> String {
+        let share = percent(self.gain / seconds(evidence.studied.length()));
+        format!("the run would end about {} ({share}) sooner.", length(self.gain))
+    }
+
+    /// Such as `, in 3 stretches, from 1 s to 4 s`.
+    fn times(&self, evidence: &Evidence<'_>, when: Option<TimeRange>) -> String {
+        let repeats = (self.parts.len() > 1).then(|| format!(", in {} stretches", self.parts.len()));
+        repeats.unwrap_or_default() + &evidence.during(when)
+    }
+
+    fn all_parts(&self) -> Range<usize> {
+        self.parts[0].start..self.parts[self.parts.len() - 1].end
+    }
+
     fn why(&self, evidence: &Evidence<'_>, finding: &Finding, blame: &Blame) -> Why {
-        let Self { members, high, low, .. } = self;
+        let Self { members, own: high, usual: low, .. } = self;
         let others_idle = evidence.unclaimed(&[Band::Idle]) > evidence.unclaimed(&[Band::Wait, Band::Transfer]);
         let does_what_none_does = match finding.place.region {
             Some(_) => blame.work[0] > 0.5 * (high - low) && blame.work[1] <= 0.001 * blame.work[0],
@@ -122,10 +195,9 @@ impl Excess {
 
     /// From the members' first computation in their parts to their last.
     fn busy_range(&self, evidence: &Evidence<'_>) -> Result<Option<TimeRange>> {
-        let all_parts = self.parts[0].start..self.parts[self.parts.len() - 1].end;
         let mut busy: Option<TimeRange> = None;
         for row in some_of(&self.members, MOST_TIMED) {
-            let range = evidence.iterations.range(row, all_parts.clone());
+            let range = evidence.iterations.range(row, self.all_parts());
             let changes = evidence.run.band_changes(evidence.actors.processors[row])?;
             let mut last = (0, Band::Idle);
             for change in changes.take_while(|change| change.0 < range.to).chain([(range.to, Band::Idle)]) {

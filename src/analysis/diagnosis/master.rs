@@ -5,12 +5,14 @@ use rayon::prelude::*;
 use super::evidence::Evidence;
 use super::finding::{Finding, Outcome, Why};
 use super::shape::{name_of, place};
+use super::stalls::Dealings;
 use super::waiting::main_causes;
 use super::wording::{length, mostly_in};
+use crate::analysis::Actors;
 use crate::analysis::iterations::is_generic;
 use crate::run::text::{capitalised, grouped, percent};
 use crate::run::time::seconds;
-use crate::run::{Band, Result, TimeRange};
+use crate::run::{Band, Result, Run, TimeRange};
 
 /// A master follows from how the program is built, and is worth knowing of from a smaller share on.
 const LEAST_LOSS: f64 = 0.04;
@@ -19,10 +21,10 @@ pub(super) const SATURATED: f64 = 0.8;
 
 pub(super) fn test(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     let Evidence { run, actors, .. } = *evidence;
-    if run.catalog().messages.count == 0 || actors.count() < 3 {
+    if !may_have_one(run, actors) {
         return Ok(Outcome::Untestable);
     }
-    let Some((hub, workers)) = star(evidence) else { return Ok(Outcome::False(0.0)) };
+    let Some((hub, workers)) = star(&evidence.dealings) else { return Ok(Outcome::False(0.0)) };
     // If it goes through the same iterations as the others, it may be one of them that also gathers their results.
     let only_serves = !evidence.iterations.are_marked;
     let (waited, resting) = (waiting_for(evidence, hub)?, evidence.own_time_in(hub, Band::Wait));
@@ -90,9 +92,17 @@ pub(super) fn busy_share(evidence: &Evidence<'_>, master: usize) -> f64 {
     1.0 - resting / seconds(evidence.run.catalog().duration)
 }
 
+/// The index of the actor that gives the others their tasks, if the messages show one.
+pub(in crate::analysis) fn master_of(run: &Run, actors: &Actors) -> Result<Option<usize>> {
+    Ok(if may_have_one(run, actors) { star(&Dealings::of_all(run, actors)?).map(|(hub, _)| hub) } else { None })
+}
+
+fn may_have_one(run: &Run, actors: &Actors) -> bool {
+    run.catalog().messages.count > 0 && actors.count() >= 3
+}
+
 /// The actor that nearly all others hear from alone and answer, and how many do.
-fn star(evidence: &Evidence<'_>) -> Option<(usize, usize)> {
-    let dealings = &evidence.dealings;
+fn star(dealings: &[Dealings]) -> Option<(usize, usize)> {
     let hub = (0..dealings.len()).max_by_key(|&index| dealings[index].senders.len())?;
     let workers = dealings.iter().filter(|own| own.senders == [hub as u32]).count();
     let is_middle_of_a_line = (dealings.len(), hub) == (3, 1);

@@ -5,6 +5,7 @@
 
 mod blame;
 mod blocked;
+mod bursts;
 mod clusters;
 mod costs;
 mod critical_path;
@@ -14,6 +15,7 @@ mod excess;
 mod finding;
 mod imbalance;
 mod master;
+mod path_regions;
 mod pipeline;
 mod search;
 mod shape;
@@ -25,6 +27,7 @@ mod training;
 mod verdict;
 mod wait_sums;
 mod waiting;
+mod weighing;
 pub(super) mod wording;
 
 use std::collections::BTreeMap;
@@ -35,6 +38,7 @@ pub use self::critical_path::{CriticalPath, Leg};
 use self::evidence::Evidence;
 use self::finding::Outcome;
 pub use self::finding::{Finding, Place, Why};
+pub(super) use self::master::master_of;
 pub use self::search::{Answer, SearchNode};
 pub use self::shape::Shape;
 pub(super) use self::shape::place;

@@ -75,6 +75,15 @@ pub(super) fn are_the_main_threads(run: &Run, actors: &Actors, guilty: &[usize])
 
 /// The place of the actors with the indexes `guilty`, which are in order.
 pub(in crate::analysis) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
+    described(run, actors, guilty, true)
+}
+
+/// The same, but not by the hosts that they fill.
+pub(super) fn place_by_ranks(run: &Run, actors: &Actors, guilty: &[usize]) -> Place {
+    described(run, actors, guilty, false)
+}
+
+fn described(run: &Run, actors: &Actors, guilty: &[usize], by_hosts: bool) -> Place {
     let noun = noun(run, actors);
     if guilty.is_empty() {
         return Place { name: format!("all {noun}"), ..Place::default() };
@@ -89,7 +98,7 @@ pub(in crate::analysis) fn place(run: &Run, actors: &Actors, guilty: &[usize]) -
     let by_number = is_of_whole_ranks && !run.catalog().ranks_are_threads && actors.count() >= run.ranks() as usize;
 
     let on_grid = on_grid(run, &cells).filter(|_| by_number && cells.len() > 1);
-    let figure = hosts(run, actors, &processors).filter(|_| is_of_whole_ranks).or(on_grid);
+    let figure = hosts(run, actors, &processors).filter(|_| by_hosts && is_of_whole_ranks).or(on_grid);
     let plain = if ranks.len() == 1 { Shape::Rank } else { Shape::Scattered };
     let (shape, name) = match figure {
         Some((shape, name)) => (shape, format!("{name} ({of_all})")),

@@ -53,7 +53,7 @@ pub(super) fn slow_workers(evidence: &Evidence<'_>, master: usize) -> Result<Opt
     // The others do more tasks in that time, so all of the members' work is weighed.
     let members = &split.members;
     let only_members = |row| members.binary_search(&row).map(|_| when).into_iter().collect();
-    let blame = Blame::of(evidence, members, high * own.len() as f64 / members.len() as f64, only_members)?;
+    let blame = Blame::of(evidence, (members, &[]), high * own.len() as f64 / members.len() as f64, only_members)?;
     let finding = evidence.finding(Why::LoadImbalance, members, lost, blame.suspects);
     let gain = lost / (count - 1) as f64;
     let outlook = if busy_share(evidence, master) > SATURATED {

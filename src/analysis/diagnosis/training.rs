@@ -135,7 +135,31 @@ pub(super) fn idle(evidence: &mut Evidence<'_>) -> Result<Outcome> {
         );
         found.push(finding(Why::GpuIdle, (idle, if outside > idle / 4.0 { studied } else { active }), suspects, text));
     }
-    Ok(Outcome::of(found, share(launch_gaps_s + idle)))
+    let all = share(launch_gaps_s + idle);
+    for finding in &mut found {
+        claim(evidence, finding, active)?;
+    }
+    Ok(Outcome::of(found, all))
+}
+
+/// Cuts `finding` to the time that no other has claimed, and claims what the actors lose while the GPUs are idle.
+fn claim(evidence: &mut Evidence<'_>, finding: &mut Finding, active: TimeRange) -> Result<()> {
+    let Evidence { run, actors, .. } = *evidence;
+    let left = evidence.share(evidence.unclaimed(if actors.are_gpus { &[Band::Idle] } else { &Band::ALL }));
+    if left < finding.lost_share {
+        (finding.lost_s, finding.lost_share) = (finding.lost_s * left / finding.lost_share, left);
+    }
+    if actors.are_gpus {
+        evidence.claim(&[Band::Idle], finding.lost_s);
+        return Ok(());
+    }
+    let part = finding.lost_s / run.catalog().gpus.len() as f64 / seconds(active.length());
+    for &thread in &actors.processors {
+        for (band, time) in run.band_times(thread, active)?.each() {
+            evidence.claim(&[band], part * seconds(time));
+        }
+    }
+    Ok(())
 }
 
 /// What the hosts of the first few GPUs do in the longer gaps, and outside the time in which any GPU is `active`.

@@ -11,10 +11,13 @@ mod profile;
 mod replay;
 mod saving;
 mod stretches;
+mod teams;
 
 pub use network::Network;
 pub(super) use network::{awaited_messages, bytes_of_call};
 pub use replay::Replay;
+pub(super) use stretches::leader;
+pub use teams::Sharing;
 
 use super::Actors;
 use crate::run::{Nanos, Result, Run};

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::stretches::{Activity, walk};
+use super::teams::{Sharing, teams};
 use crate::analysis::{Actors, Iterations};
 use crate::run::{Nanos, Result, Run, TimeRange};
 
@@ -72,8 +73,8 @@ impl Pace {
     }
 }
 
-/// Changes `paces` so that in each iteration all that work do the mean work, and have only the slack that all have.
-pub(super) fn balance(run: &Run, actors: &Actors, paces: &mut [Pace]) -> Result<()> {
+/// Changes `paces` so that in each iteration all that work do their team's mean, and have only the slack that all have.
+pub(super) fn balance(run: &Run, actors: &Actors, paces: &mut [Pace]) -> Result<Sharing> {
     let mut iterations = Iterations::of(run, actors)?;
     if !iterations.are_marked {
         // In a mere stretch of time, one that waits all along would have no work to add to.
@@ -97,20 +98,24 @@ pub(super) fn balance(run: &Run, actors: &Actors, paces: &mut [Pace]) -> Result<
         Ok(sums)
     };
     let sums: Vec<Vec<Rates>> = paces.par_iter().zip(&iterations.bounds).enumerate().map(sum).collect::<Result<_>>()?;
-    let mut common = vec![(0.0, 0.0, f64::INFINITY); iterations.count()];
-    for own in &sums {
-        for ((all_work, workers, least_slack), &[work, _, slack]) in common.iter_mut().zip(own) {
+    let (sharing, teams) = teams(run, actors, iterations.are_marked)?;
+    let mut common = vec![vec![(0.0, 0.0); iterations.count()]; teams.iter().max().map_or(0, |last| last + 1)];
+    let mut least_slack = vec![f64::INFINITY; iterations.count()];
+    for (own, &team) in sums.iter().zip(&teams) {
+        for (((all_work, workers), least), &[work, _, slack]) in common[team].iter_mut().zip(&mut least_slack).zip(own)
+        {
             *all_work += work;
             *workers += f64::from(work > 0.0);
-            *least_slack = least_slack.min(slack);
+            *least = least.min(slack);
         }
     }
     let rate = |wanted: f64, measured: f64| if measured > 0.0 { wanted / measured } else { 1.0 };
-    paces.par_iter_mut().zip(sums).zip(&iterations.bounds).for_each(|((pace, sums), bounds)| {
-        let rates = sums.iter().zip(&common).map(|(&[work, _, slack], &(all_work, workers, least_slack))| {
-            [rate(all_work / workers, work), 1.0, rate(least_slack, slack)]
+    paces.par_iter_mut().zip(sums).zip(&iterations.bounds).zip(teams).for_each(|(((pace, sums), bounds), team)| {
+        let rates = sums.iter().enumerate().map(|(part, &[work, _, slack])| {
+            let (all_work, workers) = common[team][part];
+            [rate(all_work / workers, work), 1.0, rate(least_slack[part], slack)]
         });
         *pace = pace.and(&Pace(bounds.iter().copied().zip(rates).collect()));
     });
-    Ok(())
+    Ok(sharing)
 }

@@ -7,6 +7,7 @@ use super::clock::Clock;
 use super::needs::{Meetings, Need, Node, Planner};
 use super::network::{Network, Rewiring};
 use super::pace::{self, Pace};
+use super::teams::Sharing;
 use crate::analysis::Actors;
 use crate::analysis::tracing_cost::event_times;
 use crate::analysis::visits::{find_region, visits};
@@ -20,6 +21,8 @@ pub struct Replay {
     pub network: Option<Network>,
     /// The share of the actors' time in which they rest for no reason that the trace gives.
     pub unexplained: f64,
+    /// Among whom work was spread, if it was.
+    pub sharing: Option<Sharing>,
     measured: Nanos,
     clocks: Vec<Clock>,
 }
@@ -43,9 +46,7 @@ impl Replay {
             Ok(pace)
         };
         let mut paces: Vec<_> = (0..actors.count()).into_par_iter().map(pace_of).collect::<Result<_>>()?;
-        if changes.is_balanced {
-            pace::balance(run, actors, &mut paces)?;
-        }
+        let sharing = changes.is_balanced.then(|| pace::balance(run, actors, &mut paces)).transpose()?;
         let meetings = Meetings::of(run, actors)?;
         let planner = Planner { run, actors, meetings: &meetings, rewiring: &rewiring };
         let nodes = paces.into_par_iter().enumerate().map(|(index, pace)| planner.node(index, &pace));
@@ -63,7 +64,7 @@ impl Replay {
         let slack: f64 = nodes.iter().map(|node| node.slack as f64).sum();
         let unexplained = slack / (measured.max(1) as f64 * actors.count() as f64);
         let clocks = nodes.into_iter().map(|node| node.clock).collect();
-        Ok(Self { duration, network: rewiring.measured, unexplained, measured, clocks })
+        Ok(Self { duration, network: rewiring.measured, unexplained, sharing, measured, clocks })
     }
 
     /// When the actor at `index` would be where it was at `time`.

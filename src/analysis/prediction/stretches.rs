@@ -22,7 +22,7 @@ pub(super) fn is_one_process(run: &Run) -> bool {
 }
 
 /// The main thread that gives the actor at `index` its work, if that is a further thread of its process.
-fn leader(run: &Run, actors: &Actors, index: usize) -> Option<u32> {
+pub(in crate::analysis) fn leader(run: &Run, actors: &Actors, index: usize) -> Option<u32> {
     let (processors, own) = (run.processors(), actors.processors[index] as usize);
     let first = if is_one_process(run) { 0 } else { processors.partition_point(|p| p.cell < processors[own].cell) };
     let is_led = first != own && !actors.are_gpus && processors[first].kind() == Kind::Main;

@@ -68,3 +68,22 @@ fn a_rank_that_never_arrives_is_named_with_what_it_did() {
     assert_first(&diagnosis, Why::NeverArrived, &[2], 12.0);
     assert!(diagnosis.findings[0].text.ends_with("The last thing that rank 2 began was `refine`, at 1 s."));
 }
+
+#[test]
+fn the_critical_path_passes_from_a_resting_worker_to_its_main_thread() {
+    let mut script = Script::threads(2);
+    script.builder.lane_mut(script.lanes[1].0).kind = crate::run::Kind::Worker;
+    script.does(0, 0, &[("prepare", 4), ("solve", 5)]).does(1, 4, &[("solve", 7)]);
+    let path = script.diagnosis().critical_path.unwrap();
+    let regions: Vec<_> = path.regions.iter().map(|region| (region.name.as_str(), nanos(region.time_s))).collect();
+    assert_eq!((regions, path.hand_overs), (vec![("prepare", nanos(4)), ("solve", nanos(3))], 1));
+}
+
+#[test]
+fn the_critical_path_counts_an_instant_once_on_several_tracks() {
+    let mut script = relay();
+    let (track, region) = (script.builder.add_track(script.lanes[0].0), script.builder.region("phase"));
+    script.builder.span(track, nanos(1), Some(nanos(2)), region, 1);
+    let path = script.diagnosis().critical_path.unwrap();
+    assert_eq!(nanos(path.regions.iter().map(|region| region.time_s).sum::<f64>()), nanos(4));
+}

@@ -1,7 +1,7 @@
 use super::*;
 
 /// Ten iterations, in which each rank works as long as `work` says, and then all meet.
-fn iterate(mut script: Script, work: impl Fn(usize, i32) -> f64) -> Script {
+pub(super) fn iterate(mut script: Script, work: impl Fn(usize, i32) -> f64) -> Script {
     let mut start = 0.0;
     for iteration in 0..10 {
         let arrivals: Vec<_> = (0..script.lanes.len()).map(|who| start + work(who, iteration)).collect();

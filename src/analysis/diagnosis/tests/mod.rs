@@ -2,6 +2,7 @@
 
 mod causes;
 mod hypotheses;
+mod several_faults;
 mod wait_states;
 
 use super::*;
