@@ -49,7 +49,7 @@ fn a_few_with_too_little_work_are_named_and_not_the_rest() {
     assert_first(&diagnosis, Why::Idle, &[5], 5.0);
     assert_eq!(first_sentences(&diagnosis), ["Rank 5 has too little work, 50% of what each of the rest does"]);
     let most = of_sixteen(|who, _| if who < 12 { 1.5 } else { 1.0 });
-    assert_first(&most, Why::LoadImbalance, &Vec::from_iter(0..12), 20.0);
+    assert_first(&most, Why::LoadImbalance, &(0..12).collect::<Vec<_>>(), 20.0);
 }
 
 #[test]
