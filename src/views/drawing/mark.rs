@@ -11,6 +11,8 @@ const IS_WEDGE: u32 = 32;
 const JOINTS: [u32; 2] = [64, 128];
 /// The widest angle over which a straight rim looks round.
 const WIDEST_FACET: f32 = 0.05;
+/// A small wedge needs none narrower than this.
+const LEAST_CHORD: f32 = 0.4;
 
 /// The form of a mark. Solid forms come first, and the others are blended over them in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +118,8 @@ impl Mark {
     /// A wedge in parts that are narrow enough to draw with straight rims. Any other mark has none.
     pub fn facets(self) -> impl Iterator<Item = Self> {
         self.sector().into_iter().flat_map(move |sector| {
-            let count = (sector.sweep() / WIDEST_FACET).ceil().clamp(1.0, 128.0) as u32;
+            let widest = (LEAST_CHORD / sector.outer[0].max(sector.outer[1])).clamp(WIDEST_FACET, 0.5);
+            let count = (sector.sweep() / widest).ceil().clamp(1.0, 128.0) as u32;
             (0..count).map(move |index| {
                 let joints = JOINTS[0] * u32::from(index > 0) + JOINTS[1] * u32::from(index + 1 < count);
                 let part = sector.part([index, index + 1].map(|end| end as f32 / count as f32));
