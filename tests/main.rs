@@ -18,6 +18,7 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
+mod messages;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

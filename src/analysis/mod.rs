@@ -8,6 +8,7 @@ mod comparison;
 mod diagnosis;
 mod distribution;
 mod efficiency;
+mod excerpt;
 mod gpus;
 mod hot_spots;
 mod interval_meter;
@@ -35,6 +36,7 @@ pub use comparison::{
 pub use diagnosis::{Answer, CriticalPath, Diagnosis, Finding, Leg, Place, SearchNode, Shape, Training, Why};
 pub use distribution::{Deal, Distribution};
 pub use efficiency::Efficiency;
+pub use excerpt::{message_excerpt, wait_excerpt};
 pub use gpus::GpuTime;
 pub use hot_spots::HotSpot;
 pub use iterations::Iterations;

@@ -144,9 +144,9 @@ impl Scene {
         row.into_iter().map(place).collect()
     }
 
-    /// The scene's camera, or else the one in the room that has been entered, or else the one at home.
+    /// The scene's camera, or else one that follows a part, or the one in the entered room, or the one at home.
     pub fn pose(&self, subject: &Subject, viewport: &Viewport) -> Pose {
-        self.camera.unwrap_or_else(|| {
+        self.camera.or_else(|| self.following_pose(subject, viewport)).unwrap_or_else(|| {
             let entered =
                 self.exhibits.iter().position(|each| each.view.look().is_some_and(|look| look.part.is_some()));
             if let Some(index) = entered.or((self.exhibits.len() == 1).then_some(0)) {
@@ -159,6 +159,14 @@ impl Scene {
             }
             let corners: Vec<_> = self.arrange(subject).iter().flat_map(Placed::corners).collect();
             Pose::HOME.framing(&corners, viewport)
+        })
+    }
+
+    /// A camera on the first part of an exhibit that asks to be followed.
+    fn following_pose(&self, subject: &Subject, viewport: &Viewport) -> Option<Pose> {
+        self.exhibits.iter().enumerate().find_map(|(index, exhibit)| {
+            let part = exhibit.view.followed(&self.showing(exhibit, subject).inputs(subject))?;
+            Some(self.look_at(index, Some(part), subject, viewport))
         })
     }
 

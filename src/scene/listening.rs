@@ -64,7 +64,12 @@ impl Scene {
         };
         let sources = rooms.filter_map(|(placed, room)| heard_from(pose, placed, room));
         let source = sources.min_by(|a, b| a.length().total_cmp(&b.length()));
-        let listening = Listening { source, among: layer, presence: Presence::of(&inputs)?.highest(), pace };
+        let springs = self.exhibits.iter().find_map(|exhibit| match &exhibit.view {
+            View::Springs(springs) if self.sound.on && layer.is_none() && exhibit.run_index() == 0 => Some(springs),
+            _ => None,
+        });
+        let motion = springs.map(|springs| springs.motion(&inputs)).transpose()?;
+        let listening = Listening { source, among: layer, presence: Presence::of(&inputs)?.highest(), pace, motion };
         // A swept layer is selected to show it, not to give it voices.
         let selection = if layer.is_some() { &nobody } else { inputs.selection };
         Voicing::of(&self.sound, &Inputs { selection, ..inputs }, &listening)

@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use crate::views::Motion;
+
 /// How the clock moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Pace {
@@ -27,10 +29,12 @@ pub struct Listening<'a> {
     pub presence: f32,
     /// How the clock moves.
     pub pace: Pace,
+    /// How the springs move, if they are shown. The chord then follows them in place of the metric.
+    pub motion: Option<Motion>,
 }
 
 impl Default for Listening<'_> {
     fn default() -> Self {
-        Self { source: None, among: None, presence: 1.0, pace: Pace::Paused }
+        Self { source: None, among: None, presence: 1.0, pace: Pace::Paused, motion: None }
     }
 }

@@ -9,9 +9,9 @@ use super::spread::Spread;
 use super::tuning::Compass;
 use super::{Listening, Mix, Pace, SOLOS, Settings};
 use crate::analysis::Unit;
-use crate::run::text::{counted, shortened};
+use crate::run::text::{counted, percent, shortened};
 use crate::run::{Direction, Nanos, Result, Run, TimeRange};
-use crate::views::{Inputs, Moment};
+use crate::views::{Inputs, Moment, Motion};
 
 /// Messages are counted over this much real time: short enough to hear the beat of iterations.
 const RECENT_SECONDS: f64 = 0.2;
@@ -58,10 +58,16 @@ impl Voicing {
         let level = settings.statistic.of(heard.iter().map(|&id| values[id as usize]));
         let of_whom = listening.among.map(|_| format!(" of {}", counted(heard.len() as u64, "processor")));
         let statistic = settings.statistic.name();
-        voicing.tell("pitch", format!("{statistic} {title}{}, {}", of_whom.unwrap_or_default(), unit.show(level)));
-
-        let spread = Spread::of(run, &values, &heard);
-        voicing.tell("roughness", format!("spread, up to {} from the median", unit.show(spread.furthest)));
+        let (pitch, roughness) = if let Some(Motion { breath, sag }) = listening.motion {
+            voicing.tell("pitch", format!("the springs, drawn in by {}", percent(breath.into())));
+            voicing.tell("roughness", format!("their sag, {} of the deepest", percent(sag.into())));
+            ((0.55 + 0.35 * breath - 0.5 * sag).clamp(0.0, 1.0), sag * sag)
+        } else {
+            voicing.tell("pitch", format!("{statistic} {title}{}, {}", of_whom.unwrap_or_default(), unit.show(level)));
+            let spread = Spread::of(run, &values, &heard);
+            voicing.tell("roughness", format!("spread, up to {} from the median", unit.show(spread.furthest)));
+            (compass.pitch(level), spread.roughness(compass.size))
+        };
 
         let mut rate = 0.0;
         if settings.clicks && run.catalog().messages.count > 0 {
@@ -82,8 +88,8 @@ impl Voicing {
         voicing.mix = Mix {
             // Loudness grows more evenly along the square than along the amplitude.
             gain: settings.volume.powi(2) * listening.presence.min(1.0) * onset(inputs.moment, listening.pace),
-            pitch: compass.pitch(level),
-            roughness: spread.roughness(compass.size),
+            pitch,
+            roughness,
             clicks_per_second: (FEW_PER_SECOND * (rate / FEW_PER_SECOND).ln_1p()) as f32,
             solos,
             source: listening.source,

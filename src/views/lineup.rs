@@ -72,6 +72,11 @@ pub(super) fn lacks_times(run: &Run) -> Option<&'static str> {
     run.is_counters_only().then_some("it shows how time was spent, and this run has only counters")
 }
 
+/// Why a view of messages or of their order cannot show `run`, if it cannot.
+pub(super) fn lacks_events(run: &Run) -> Option<&'static str> {
+    (!run.catalog().has_timeline).then_some("it shows single events, and this run is a profile")
+}
+
 impl<'a> Lineup<'a> {
     /// It fails if `block` is not on the grid.
     pub fn of(inputs: &Inputs<'a>, block: Option<&'a Block>) -> Result<Self> {

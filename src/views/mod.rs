@@ -19,6 +19,7 @@ mod intervals;
 mod layer_difference;
 mod lineup;
 mod memo;
+mod message_matrix;
 mod mural;
 mod names;
 pub mod palette;
@@ -29,6 +30,7 @@ mod scaling;
 mod scattercube;
 mod search;
 mod skyscraper;
+mod springs;
 mod stage;
 mod subject;
 mod volume;
@@ -52,9 +54,10 @@ pub use self::drawing::{
     Side, Target,
 };
 pub use self::facts::Facts;
-pub use self::forest::{Difference, Forest, Layers, Layout};
+pub use self::forest::{Difference, Forest, Layers, Layout, SpaceTime};
 pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
 pub use self::layer_difference::LayerDifference;
+pub use self::message_matrix::{MessageMatrix, Quantity};
 pub use self::mural::{Mural, Tiles};
 pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
@@ -63,6 +66,7 @@ pub use self::scaling::Scaling;
 pub use self::scattercube::Scattercube;
 pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
+pub use self::springs::{Motion, Springs, Topology};
 pub use self::stage::floor;
 pub use self::subject::Subject;
 pub use self::volume::Volume;
@@ -233,6 +237,11 @@ pub trait ViewKind {
         Ok(None)
     }
 
+    /// The part of it that the camera follows at this moment, if any.
+    fn followed(&self, _inputs: &Inputs<'_>) -> Option<Aabb> {
+        None
+    }
+
     /// Limits it to a `block` of the grid, and returns whether it can be.
     fn narrow(&mut self, _block: &Block) -> bool {
         false
@@ -298,6 +307,10 @@ views! {
     Wall,
     LayerDifference,
     Volume,
+
+    SpaceTime,
+    MessageMatrix,
+    Springs,
 
     Scattercube,
     Skyscraper,

@@ -117,3 +117,6 @@ pub const OPERATIONS: [Colour; 6] = [
 pub fn ink_on(Colour([red, green, ..]): Colour) -> Colour {
     if u32::from(red) + 2 * u32::from(green) > 460 { BACKGROUND } else { SELECTED }
 }
+
+/// Messages.
+pub const MESSAGE: Colour = Colour::opaque(0xb8, 0xf4, 0xff);

@@ -7,6 +7,7 @@ mod array_map;
 mod columns;
 mod cut;
 mod difference;
+mod flights;
 mod floorplan;
 mod ground;
 mod hosts;
@@ -19,6 +20,7 @@ mod path;
 mod profile;
 mod settings;
 mod sites;
+mod space_time;
 mod walk;
 
 use glam::Vec3;
@@ -29,6 +31,7 @@ pub use self::difference::Difference;
 use self::floorplan::Floorplan;
 use self::measure::Measure;
 pub use self::settings::{Forest, Layers, Layout};
+pub use self::space_time::SpaceTime;
 use super::highlights::Highlights;
 use super::palette;
 use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Stand, Subject, Topic, ViewKind};
@@ -108,7 +111,8 @@ impl ViewKind for Forest {
         self.block.iter().try_for_each(|block| block.check_inside(run.grid())).map_err(Error::Invalid)?;
         let (plan, sample) = (Floorplan::new(self, run), inputs.sample()?);
         let (highlights, measure) = (Highlights::new(inputs, &sample)?, Measure::new(self, inputs, &sample)?);
-        let (sites, merged) = sites::choose(run, &plan, |processor| measure.claim(&highlights, processor));
+        let (sites, merged) =
+            sites::choose(run, &plan, sites::MOST_COLUMNS, |processor| measure.claim(&highlights, processor));
 
         let mut lines = vec![(describe(self, inputs, &plan), palette::QUIET_TEXT)];
         lines.extend(highlights.verdict());
@@ -136,6 +140,9 @@ impl ViewKind for Forest {
         owners::draw(&mut drawing, self, &plan, inputs, site_of);
         if self.partners {
             partners::draw(&mut drawing, inputs, plan.height, site_of)?;
+        }
+        if self.messages {
+            flights::draw(&mut drawing, inputs, &highlights, plan.height, site_of)?;
         }
         ground::draw(&mut drawing, &plan, run, &lit);
         profile::draw(&mut drawing, self, &plan, run, &measure, &highlights);

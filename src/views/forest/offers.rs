@@ -19,6 +19,7 @@ impl Forest {
         self.offer_columns(subject, controls);
         if run.catalog().messages.count > 0 {
             self.partners ^= controls.switch("partners of the selected", palette::PARTNER, self.partners);
+            self.messages ^= controls.switch("messages in flight, in play", palette::MESSAGE, self.messages);
         }
         if run.catalog().grid.is_meaningful() {
             self.offer_array(run, controls);

@@ -13,7 +13,7 @@ use crate::views::palette::Colour;
 use crate::views::{Drawing, Label, LabelStyle, LegendEntry, Mark, Shape, palette};
 
 /// Of a longer path, evenly spread stretches are read.
-const MOST_LEGS: usize = 2048;
+pub(super) const MOST_LEGS: usize = 2048;
 /// The hand-overs that are drawn: those to the longest legs.
 const MOST_ARCS: usize = 48;
 const MOST_BEAMS: usize = 256;
@@ -29,8 +29,7 @@ pub(super) fn draw<'a>(
     height: f32,
     site_of: impl Fn(u32) -> Option<&'a Site>,
 ) -> LegendEntry {
-    let legs = &legs[legs.partition_point(|leg| leg.range.to <= window.from)..];
-    let legs = &legs[..legs.partition_point(|leg| leg.range.from < window.to)];
+    let legs = legs_in(legs, window);
     let (mut stays, mut hand_overs) = (BTreeMap::<u32, f64>::new(), BTreeMap::<[u32; 2], f64>::new());
     for (index, leg) in legs.iter().enumerate().step_by(legs.len().div_ceil(MOST_LEGS).max(1)) {
         let time = window.clip(leg.range).length() as f64;
@@ -71,6 +70,17 @@ pub(super) fn draw<'a>(
     LegendEntry::new(palette::PATH, format!("critical path, from thin to thick: {count}{part}"))
 }
 
+/// Those of `legs` that touch `window`.
+pub(super) fn legs_in(legs: &[Leg], window: TimeRange) -> &[Leg] {
+    let legs = &legs[legs.partition_point(|leg| leg.range.to <= window.from)..];
+    &legs[..legs.partition_point(|leg| leg.range.from < window.to)]
+}
+
+/// The point at `share` of the way along an arc.
+pub(super) fn on_arc(from: Vec3, to: Vec3, share: f32) -> Vec3 {
+    from.lerp(to, share) + Vec3::Y * from.distance(to).sqrt() * 4.4 * share * (1.0 - share)
+}
+
 fn longest<K>(times: BTreeMap<K, f64>, most: usize) -> Vec<(K, f64)> {
     let mut times: Vec<_> = times.into_iter().filter(|entry| entry.1 > 0.0).collect();
     times.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -86,8 +96,7 @@ pub(super) fn draw_arc(
     colour: Colour,
     stroke: impl Fn(f32) -> (f32, f32),
 ) {
-    let rise = from.distance(to).sqrt() * 1.1;
-    let point = |share: f32| from.lerp(to, share) + Vec3::Y * rise * 4.0 * share * (1.0 - share);
+    let point = |share| on_arc(from, to, share);
     for step in 0..ARC_STEPS {
         let [start, end] = [step, step + 1].map(|step| f32::from(step) / f32::from(ARC_STEPS));
         let (width, opacity) = stroke(end);

@@ -80,6 +80,8 @@ pub struct Forest {
     pub critical_path: bool,
     /// Whether a few selected processors have arcs to their partners.
     pub partners: bool,
+    /// Whether the messages in flight at the play head are drawn.
+    pub messages: bool,
     /// An array that is distributed over the grid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array: Option<Distribution>,
@@ -107,6 +109,7 @@ impl Default for Forest {
             metric: None,
             critical_path: false,
             partners: true,
+            messages: true,
             array: None,
             element: Vec::new(),
         }

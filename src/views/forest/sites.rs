@@ -8,7 +8,7 @@ use super::floorplan::Floorplan;
 use crate::run::Run;
 
 /// More columns than this are each thinner than a pixel or two.
-const MOST_COLUMNS: usize = 16_384;
+pub(super) const MOST_COLUMNS: usize = 16_384;
 
 /// The ground that one column has.
 pub(super) struct Site {
@@ -18,19 +18,20 @@ pub(super) struct Site {
     pub width: f32,
 }
 
-/// The sites, and the side of the blocks of cells that they stand for, if they are merged. A block
-/// shows its processor with the highest `claim`, so that an extreme is never lost.
+/// The sites, and the side of the blocks of cells that they stand for, if they are merged to keep to the `most`.
+/// A block shows its processor with the highest `claim`, so that an extreme is never lost.
 pub(super) fn choose(
     run: &Run,
     plan: &Floorplan<'_>,
+    most: usize,
     claim: impl Fn(u32) -> (bool, bool, f64),
 ) -> (Vec<Site>, Option<u32>) {
     let shown = || (0..).zip(run.processors()).filter(|(_, record)| plan.shows(record.cell));
-    if shown().nth(MOST_COLUMNS).is_none() {
+    if shown().nth(most).is_none() {
         return (one_each(run, plan), None);
     }
     let blocks = |side: u32| (plan.size + side - 1) / side;
-    let fits = |&side: &u32| (blocks(side).element_product() * plan.drawn_layers()) as usize <= MOST_COLUMNS;
+    let fits = |&side: &u32| (blocks(side).element_product() * plan.drawn_layers()) as usize <= most;
     let side = (1..plan.size.max_element()).find(fits).unwrap_or(plan.size.max_element());
     let mut chosen = BTreeMap::new();
     for (processor, record) in shown() {

@@ -19,7 +19,7 @@ pub(super) fn stand(forest: &Forest, inputs: &Inputs<'_>) -> Result<Option<Stand
     let (plan, highlights) = (Floorplan::new(forest, run), Highlights::new(inputs, &sample)?);
     let measure = Measure::new(forest, inputs, &sample)?;
     let claim = |processor| measure.claim(&highlights, processor);
-    let (sites, _) = sites::choose(run, &plan, claim);
+    let (sites, _) = sites::choose(run, &plan, sites::MOST_COLUMNS, claim);
     let Some(goal) = sites.iter().reduce(|a, b| if claim(b.processor) > claim(a.processor) { b } else { a }) else {
         return Ok(None);
     };

@@ -128,7 +128,7 @@ impl ViewKind for Difference {
         let plan = Floorplan::new(&forest, run);
         let (delta, light) = (|p: u32| deltas.values[p as usize], |p: u32| lights[p as usize]);
         let claim = |p: u32| (light(p) == Light::Selected, light(p) == Light::Changed, delta(p).abs());
-        let (sites, merged) = sites::choose(run, &plan, claim);
+        let (sites, merged) = sites::choose(run, &plan, sites::MOST_COLUMNS, claim);
         let lit = sites.iter().filter(|site| light(site.processor) != Light::None).count();
         let columns = SignedColumns { ends: subtraction.ends(moment)?, height: plan.height, lit };
         let most = |(place, _): (&Place, _)| {
