@@ -18,7 +18,6 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
-mod messages;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;
