@@ -20,6 +20,7 @@ mod grids;
 mod intervals;
 mod memory;
 mod memory_views;
+mod motion;
 #[cfg(feature = "viewer")]
 mod pictures;
 mod prediction;

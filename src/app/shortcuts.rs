@@ -96,7 +96,9 @@ pub(super) const GESTURES: &[(&str, &str)] = &[
     ("Click, Ctrl+click", "Select; add to the selection"),
     ("Ctrl+drag", "Brush: select all in a box"),
     ("Double-click", "Fly to a thing"),
-    ("Shift+drag on the timeline", "Choose the range"),
+    ("Shift+drag on the strip", "Choose the range"),
+    ("Scroll, drag on a timeline", "Zoom and pan its time"),
+    ("Shift+drag on a timeline", "Measure"),
 ];
 
 /// The commands whose keys were pressed in this frame.

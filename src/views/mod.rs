@@ -21,6 +21,7 @@ mod layer_difference;
 mod lineup;
 mod memo;
 mod memory;
+mod message_matrix;
 mod mural;
 mod names;
 pub mod palette;
@@ -31,6 +32,7 @@ mod scaling;
 mod scattercube;
 mod search;
 mod skyscraper;
+mod springs;
 mod stage;
 mod subject;
 mod timeline;
@@ -55,11 +57,12 @@ pub use self::drawing::{
     Side, Target,
 };
 pub use self::facts::Facts;
-pub use self::forest::{Difference, Forest, Layers, Layout};
+pub use self::forest::{Difference, Forest, Layers, Layout, SpaceTime};
 pub use self::gesture::Gesture;
 pub use self::intervals::{Code, ConeTree, IntervalList, IntervalTree, Order, Row};
 pub use self::layer_difference::LayerDifference;
 pub use self::memory::{CacheLines, Locks, MissLandscape};
+pub use self::message_matrix::{MessageMatrix, Quantity};
 pub use self::mural::{Mural, Tiles};
 pub use self::peers::Peers;
 pub use self::rooms::{Colouring, Ribbons, Style};
@@ -68,6 +71,7 @@ pub use self::scaling::Scaling;
 pub use self::scattercube::Scattercube;
 pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
+pub use self::springs::{Motion, Springs, Topology};
 pub use self::stage::floor;
 pub use self::subject::Subject;
 pub use self::timeline::{Measure, Plot, Ring, Timeline, Utilisation};
@@ -249,6 +253,11 @@ pub trait ViewKind {
         Ok(None)
     }
 
+    /// The part of it that the camera follows at this moment, if any.
+    fn followed(&self, _inputs: &Inputs<'_>) -> Option<Aabb> {
+        None
+    }
+
     /// Limits it to a `block` of the grid, and returns whether it can be.
     fn narrow(&mut self, _block: &Block) -> bool {
         false
@@ -329,6 +338,10 @@ views! {
     Wall,
     LayerDifference,
     Volume,
+
+    SpaceTime,
+    MessageMatrix,
+    Springs,
 
     Scattercube,
     Skyscraper,

@@ -130,3 +130,5 @@ pub fn thread(thread: u32) -> Colour {
     let [pearl, olive] = [Colour::opaque(0xf4, 0xdc, 0xe8), Colour::opaque(0x8f, 0xae, 0x3c)];
     [sand, sky, green, violet, pearl, blue, teal, olive][thread as usize % 8]
 }
+/// Messages.
+pub const MESSAGE: Colour = Colour::opaque(0xb8, 0xf4, 0xff);

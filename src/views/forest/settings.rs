@@ -35,6 +35,7 @@ pub enum Layout {
 /// The settings of a forest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a switch of its own")]
 pub struct Forest {
     /// What the columns stand on.
     pub layout: Layout,
@@ -80,6 +81,8 @@ pub struct Forest {
     pub critical_path: bool,
     /// Whether a few selected processors have arcs to their partners.
     pub partners: bool,
+    /// Whether the messages in flight at the play head are drawn.
+    pub messages: bool,
     /// An array that is distributed over the grid.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub array: Option<Distribution>,
@@ -107,6 +110,7 @@ impl Default for Forest {
             metric: None,
             critical_path: false,
             partners: true,
+            messages: true,
             array: None,
             element: Vec::new(),
         }
