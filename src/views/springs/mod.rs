@@ -78,7 +78,8 @@ impl ViewKind for Springs {
         // The net at rest, and a deep sag under its middle.
         let reach = reach(&Net::new(run, self.layout)) + LARGEST_RADIUS;
         let middle = Vec3::Y * (reach.y + DEEPEST);
-        [&Aabb { min: middle - reach, max: middle + reach }.corners()[..], &[Vec3::Y * DEEPEST * 0.3]].concat()
+        let net = Aabb { min: middle - reach - Vec3::Y * DEEPEST * 0.35, max: middle + reach };
+        [&net.corners()[..], &[Vec3::Y * DEEPEST * 0.3]].concat()
     }
 
     fn is_read_from_above(&self, _run: &Run) -> bool {
