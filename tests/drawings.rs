@@ -108,7 +108,8 @@ fn grids_of_any_shape_stay_in_bounds_and_their_words_never_overlap() {
         }
         let viewport = Viewport::whole(Vec2::new(1280.0, 720.0));
         let lens = Lens::new(scene.pose(&subject, &viewport), viewport);
-        let texts = lettering::arrange(&exhibits, &lens, &|words, font| words.len() as f32 * font.size / 2.0).texts;
+        let texts =
+            lettering::arrange(&exhibits, None, &lens, &|words, font| words.len() as f32 * font.size / 2.0).texts;
         for (index, text) in texts.iter().enumerate() {
             // A line's box has room above and below its letters, which neighbours may share.
             let letters = lettering::Rect { min: text.rect.min + Vec2::Y * 4.1, max: text.rect.max - Vec2::Y * 4.1 };

@@ -1,13 +1,10 @@
 //! The camera entity, which glides after the scene's camera.
 
-use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
-use bevy::render::view::NoIndirectDrawing;
 
 use super::pace::Pace;
 use super::{Screen, Shown, Step};
 use crate::scene::{Placed, Pose};
-use crate::views::palette;
 
 /// How quickly the camera follows the hand, and how quickly it flies by itself, per second.
 const FOLLOWING: f32 = 22.0;
@@ -25,12 +22,8 @@ pub(super) struct Eye {
 
 impl Eye {
     /// A camera that is already at `pose`.
-    pub fn bundle(pose: Pose, msaa: Msaa) -> impl Bundle {
-        let [red, green, blue, _] = palette::BACKGROUND.0;
-        let camera = Camera { clear_color: Color::srgb_u8(red, green, blue).into(), ..default() };
-        // No tone mapping, so that colours stay those of the legend.
-        let plain = (Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing);
-        (Self { pose, has_arrived: false, rate: FLYING, sway: None }, Camera3d::default(), camera, msaa, plain)
+    pub fn at(pose: Pose) -> Self {
+        Self { pose, has_arrived: false, rate: FLYING, sway: None }
     }
 
     /// Moves the scene's camera by hand. A flight that is under way stops where it is.

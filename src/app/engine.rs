@@ -2,11 +2,15 @@
 
 use anyhow::Context;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::settings::WgpuSettings;
+use bevy::render::view::NoIndirectDrawing;
+
+use crate::views::palette;
 
 /// The graphics adapter that Bevy will choose.
 pub(super) struct Adapter {
@@ -34,6 +38,14 @@ impl Adapter {
     pub fn motion_msaa(&self) -> Msaa {
         if self.is_software { Msaa::Off } else { Msaa::Sample4 }
     }
+}
+
+/// A camera for the mark renderer, which has its own lens.
+pub(super) fn camera(msaa: Msaa) -> impl Bundle {
+    let [red, green, blue, _] = palette::BACKGROUND.0;
+    let camera = Camera { clear_color: Color::srgb_u8(red, green, blue).into(), ..default() };
+    // No tone mapping, so that colours stay those of the legend.
+    (Camera3d::default(), camera, msaa, Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing)
 }
 
 pub(super) fn plugins(windows: WindowPlugin) -> PluginGroupBuilder {

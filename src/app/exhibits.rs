@@ -20,10 +20,6 @@ const FRAME_SHARE: Duration = Duration::from_millis(6);
 
 const CHANGE_SECONDS: f32 = 0.6;
 
-/// When present, every drawing is finished within its frame, as pictures and films need.
-#[derive(Resource)]
-pub(super) struct WaitForDrawings;
-
 /// All that a drawing depends on.
 #[derive(Clone)]
 struct Request {
@@ -126,13 +122,12 @@ fn redraw(
     mut exhibits: Query<&mut Exhibited>,
     mut trouble: ResMut<Trouble>,
     mut pace: ResMut<Pace>,
-    wait: Option<Res<WaitForDrawings>>,
 ) {
     let Shown { scene, subject, .. } = &*shown;
     let places = scene.arrange(subject);
     for mut exhibited in &mut exhibits {
         let (goal, is_new) = (places[exhibited.index], exhibited.last_request.is_none());
-        exhibited.placed = if is_new || wait.is_some() { goal } else { glided(exhibited.placed, goal, &mut pace) };
+        exhibited.placed = if is_new { goal } else { glided(exhibited.placed, goal, &mut pace) };
         if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
             exhibited.task = None;
             exhibited.accept(outcome, &mut trouble);
@@ -143,10 +138,10 @@ fn redraw(
         if exhibited.task.is_none() && last != Some(&showing) {
             let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&showing));
             let differs = |last: &Showing| last.view != showing.view || last.moment.interval != showing.moment.interval;
-            exhibited.is_rearranged = wait.is_none() && last.is_some_and(differs);
+            exhibited.is_rearranged = last.is_some_and(differs);
             let request = Request { subject: Arc::clone(subject), showing };
             exhibited.last_request = Some(request.clone());
-            if is_quick || wait.is_some() {
+            if is_quick {
                 exhibited.accept(request.draw(), &mut trouble);
             } else {
                 exhibited.task = Some(AsyncComputeTaskPool::get().spawn(async move { request.draw() }));

@@ -2,6 +2,7 @@
 
 mod camera;
 mod clock;
+mod composing;
 mod engine;
 mod exhibits;
 mod fonts;
@@ -54,9 +55,9 @@ enum Step {
     Pace,
 }
 
-/// What a window and an offscreen picture have in common.
+/// The world behind the panels.
 fn world_plugin(app: &mut App) {
     app.init_resource::<Trouble>()
         .configure_sets(Last, (Step::Load, Step::Move, Step::Draw, Step::Compose, Step::Pace).chain())
-        .add_plugins((pace::plugin, clock::plugin, camera::plugin, exhibits::plugin, marks::plugin));
+        .add_plugins((pace::plugin, clock::plugin, camera::plugin, exhibits::plugin, composing::plugin, marks::plugin));
 }

@@ -1,9 +1,8 @@
-//! The same world as in the window, drawn into a texture and stepped by hand.
+//! The window's renderer, drawing shots into a texture.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use bevy::camera::{ManualTextureViewHandle, RenderTarget};
 use bevy::prelude::*;
 use bevy::render::render_resource::Texture;
@@ -12,32 +11,35 @@ use bevy::render::texture::{ManualTextureView, ManualTextureViews};
 use bevy::window::ExitCondition;
 use bevy::winit::WinitPlugin;
 
-use super::camera::Eye;
 use super::engine::{self, Adapter};
-use super::exhibits::{Exhibited, WaitForDrawings};
-use super::{Screen, Shown, Trouble, world_plugin};
-use crate::scene::{Scene, Viewport};
-use crate::views::{Shape, Subject};
+use super::marks::{self, Composer};
+use crate::scene::{Shot, Viewport};
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 /// Text and lines grow with the picture, from their size at this one.
 const REFERENCE_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 const PATIENCE: Duration = Duration::from_mins(1);
 
-/// A scene that is drawn with no display.
+fn pixels_per_point(size: UVec2) -> f32 {
+    (size.as_vec2() / REFERENCE_SIZE).min_element().powf(0.8).max(0.77)
+}
+
+/// Draws shots with no display.
 pub struct Offscreen {
     app: App,
     texture: Texture,
     adapter: String,
+    composer: Composer,
+    pixels_per_point: f32,
 }
 
 impl Offscreen {
-    /// Sets the world up. A `still` is always anti-aliased; frames are as they would be in the window.
-    pub fn new(mut scene: Scene, subject: Subject, size: UVec2, still: bool) -> anyhow::Result<Self> {
+    /// Starts the renderer. A `still` is always anti-aliased; frames are as they would be in the window.
+    pub fn new(size: UVec2, still: bool) -> anyhow::Result<Self> {
         let adapter = Adapter::probe()?;
         let mut app = App::new();
         let windows = WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-        app.add_plugins((engine::plugins(windows).disable::<WinitPlugin>(), world_plugin));
+        app.add_plugins((engine::plugins(windows).disable::<WinitPlugin>(), marks::plugin));
         app.finish();
         app.cleanup();
 
@@ -55,18 +57,18 @@ impl Offscreen {
             view_formats: &[],
         });
         let target = ManualTextureView { texture_view: texture.create_view(&default()), size, view_format: FORMAT };
-        let pixels_per_point = (size.as_vec2() / REFERENCE_SIZE).min_element().powf(0.8).max(0.77);
-        let viewport = Viewport::whole(size.as_vec2() / pixels_per_point);
+        let pixels_per_point = pixels_per_point(size);
         let msaa = if still { Msaa::Sample4 } else { adapter.motion_msaa() };
-        scene.clock.playing = false;
 
         let (world, handle) = (app.world_mut(), ManualTextureViewHandle(0));
         world.resource_mut::<ManualTextureViews>().insert(handle, target);
-        world.spawn((Eye::bundle(scene.pose(&subject, &viewport), msaa), RenderTarget::TextureView(handle)));
-        world.insert_resource(Screen { viewport, pixels_per_point });
-        world.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: false });
-        world.insert_resource(WaitForDrawings);
-        Ok(Self { app, texture, adapter: adapter.name })
+        world.spawn((engine::camera(msaa), RenderTarget::TextureView(handle)));
+        Ok(Self { app, texture, adapter: adapter.name, composer: Composer::default(), pixels_per_point })
+    }
+
+    /// The viewport that shots of `size` pixels must be taken on.
+    pub fn viewport(size: UVec2) -> Viewport {
+        Viewport::whole(size.as_vec2() / pixels_per_point(size))
     }
 
     /// The name of the graphics adapter.
@@ -74,31 +76,19 @@ impl Offscreen {
         &self.adapter
     }
 
-    /// Puts the play head at `share` of the range.
-    pub fn seek(&mut self, share: f64) {
-        let Shown { scene, subject, .. } = &mut *self.app.world_mut().resource_mut::<Shown>();
-        scene.clock.seek(scene.clock.range(&subject.run).at(share), &subject.run);
-    }
-
-    /// How many marks of `shape` the exhibits drew in the last frame.
-    pub fn marks(&mut self, shape: Shape) -> usize {
-        let world = self.app.world_mut();
-        world.query::<&Exhibited>().iter(world).map(|exhibited| exhibited.drawing.marks(shape).len()).sum()
-    }
-
-    /// Draws a frame, and waits until the GPU has finished it.
-    pub fn frame(&mut self) -> anyhow::Result<()> {
-        self.app.update();
+    /// Draws `shot`, and waits until the GPU has finished it.
+    pub fn frame(&mut self, shot: &Shot) -> anyhow::Result<()> {
+        self.app.insert_resource(self.composer.picture(shot, self.pixels_per_point, None)).update();
         ensure!(self.app.should_exit().is_none(), "{} failed to draw the picture", self.adapter);
         self.app.world().resource::<RenderDevice>().poll(wgpu::PollType::wait_indefinitely())?;
-        self.app.world_mut().resource_mut::<Trouble>().0.take().map_or(Ok(()), |trouble| Err(anyhow!(trouble)))
+        Ok(())
     }
 
-    /// Draws the scene, and returns its pixels as RGBA, row by row.
-    pub fn picture(&mut self) -> anyhow::Result<Vec<u8>> {
+    /// Draws `shot`, and returns its pixels as RGBA, row by row.
+    pub fn picture(&mut self, shot: &Shot) -> anyhow::Result<Vec<u8>> {
         let start = Instant::now();
         loop {
-            self.frame()?;
+            self.frame(shot)?;
             let pixels = self.read_back()?;
             // Bevy loads the shader that copies to the target in the background. Until then it stays clear.
             if pixels[3] > 0 {

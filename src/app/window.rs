@@ -33,7 +33,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
         .add_plugins((world_plugin, loading::plugin, hearing::plugin, panels::plugin))
         .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
         .insert_resource(Loading(Some(job)));
-    app.world_mut().spawn(Eye::bundle(Pose::HOME, adapter.motion_msaa()));
+    app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));
     // With it, a frame's time is that of the frame before, and a click after a rest seems a long press.
     app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
     // The window's size is multiplied by the display's scale factor when it is made.

@@ -50,20 +50,24 @@ fn quantile<T: Copy + PartialOrd>(values: impl Iterator<Item = T>, share: f64) -
 
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
-        let (scene, subject) = self.options.load()?;
-        let mut offscreen = Offscreen::new(scene, subject, self.size.0, false)?;
+        let (mut scene, subject) = self.options.load()?;
+        let mut shot_at = |share: f64| {
+            scene.clock.seek(scene.clock.range(&subject.run).at(share), &subject.run);
+            scene.shot(&subject, Offscreen::viewport(self.size.0))
+        };
+        let mut offscreen = Offscreen::new(self.size.0, false)?;
         for _ in 0..WARM_UP_FRAMES {
-            offscreen.seek(0.0);
-            offscreen.picture()?;
+            offscreen.picture(&shot_at(0.0)?)?;
         }
         let mut frames = Vec::new();
         terminal::with_progress(|progress| {
             (1..=self.frames).try_for_each(|frame| {
                 progress.report("Playing", frame.into(), self.frames.into())?;
                 let start = Instant::now();
-                offscreen.seek(f64::from(frame) / f64::from(self.frames));
-                offscreen.frame()?;
-                frames.push((start.elapsed().as_secs_f64() * 1e3, Shape::ALL.map(|shape| offscreen.marks(shape))));
+                let shot = shot_at(f64::from(frame) / f64::from(self.frames))?;
+                offscreen.frame(&shot)?;
+                let marks = |shape| shot.drawings.iter().map(|(_, drawing)| drawing.marks(shape).len()).sum::<usize>();
+                frames.push((start.elapsed().as_secs_f64() * 1e3, Shape::ALL.map(marks)));
                 anyhow::Ok(())
             })
         })?;

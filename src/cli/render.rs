@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::ensure;
 use glam::UVec2;
@@ -11,6 +12,8 @@ use super::scene_options::{SceneOptions, Size};
 use super::{WrongUsage, terminal};
 use crate::app::Offscreen;
 use crate::prepare::{self, write_atomically};
+use crate::run::text::counted;
+use crate::scene::Film;
 
 /// Draws a run or a scene into a PNG file, or plays it into a WAV file. It needs no display.
 #[derive(clap::Args)]
@@ -31,6 +34,9 @@ pub(super) struct Render {
     /// In a sound, plays each layer of the grid in turn, in place of the time.
     #[arg(long)]
     sweep: bool,
+    /// Draws this stop of the tour, counted from 1, with its caption.
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    stop: Option<u16>,
     #[command(flatten)]
     options: SceneOptions,
 }
@@ -52,7 +58,21 @@ impl Render {
                 .map_err(prepare::Error::at(&self.output))
             })?;
         } else {
-            let pixels = Offscreen::new(scene, subject, self.size.0, true)?.picture()?;
+            let viewport = Offscreen::viewport(self.size.0);
+            let shot = match self.stop {
+                Some(number) => {
+                    let mut film = terminal::with_progress(|progress| {
+                        Film::of_tour(scene, &Arc::new(subject), viewport, progress)
+                    })?;
+                    let stays: Vec<_> = film.stays().collect();
+                    let absent =
+                        || WrongUsage(format!("--stop {number}: the tour has {}", counted(stays.len() as u64, "stop")));
+                    let [from, to] = stays.get(usize::from(number) - 1).ok_or_else(absent)?;
+                    film.shot(from.midpoint(*to))?
+                }
+                None => scene.shot(&subject, viewport)?,
+            };
+            let pixels = Offscreen::new(self.size.0, true)?.picture(&shot)?;
             write_atomically(&self.output, &inputs, |file| {
                 write_png(file, self.size.0, &pixels)
                     .map_err(std::io::Error::from)

@@ -6,9 +6,6 @@ use crate::analysis::Alignment;
 use crate::run::{Nanos, Run, TimeRange, TimeSpec};
 use crate::views::Moment;
 
-/// At speed 1 the range plays in this many seconds, however long it really took.
-const SECONDS_PER_PLAY: f64 = 20.0;
-
 /// Which time the exhibits measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -63,6 +60,9 @@ impl Default for Clock {
 }
 
 impl Clock {
+    /// At speed 1 the range plays in this many seconds, however long it really took.
+    pub const SECONDS_PER_PLAY: f64 = 20.0;
+
     pub(super) fn fault(&self) -> Option<&'static str> {
         (!(1e-6..=1e6).contains(&self.speed)).then_some("the clock's speed must be from 0.000001 to 1000000")
     }
@@ -129,7 +129,12 @@ impl Clock {
 
     /// How much of the run a second of play covers.
     pub fn nanos_per_second(&self, run: &Run) -> f64 {
-        self.range(run).length() as f64 * self.speed / SECONDS_PER_PLAY
+        self.range(run).length() as f64 * self.speed / Self::SECONDS_PER_PLAY
+    }
+
+    /// How long it takes to play from the play head to the end of the range.
+    pub fn seconds_left(&self, run: &Run) -> f64 {
+        (self.range(run).to - self.now(run)) as f64 / self.nanos_per_second(run).max(f64::MIN_POSITIVE)
     }
 
     /// Lets `seconds` of real time pass.

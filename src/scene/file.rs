@@ -40,19 +40,23 @@ impl Scene {
         {
             return Err(Error::Invalid(format!("the scene has version {version}, which needs a newer tracescape")));
         }
-        let scene: Self = dialect().from_str(text).map_err(|error| {
+        let mut scene: Self = dialect().from_str(text).map_err(|error| {
             let start = error.span.start;
             Error::Invalid(format!("line {}, column {}: {}", start.line, start.col, printable(&error.code.to_string())))
         })?;
-        if scene.exhibits.len() > MOST_EXHIBITS {
+        scene.check()?;
+        scene.settle_tour()?;
+        Ok(scene)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.exhibits.len() > MOST_EXHIBITS {
             return Err(Error::TooLarge { what: "exhibits", limit: MOST_EXHIBITS });
         }
-        scene.check_runs()?;
-        let fault = scene.exhibits.iter().find_map(super::Exhibit::fault);
-        match fault.or(scene.camera.and_then(|pose| pose.fault())).or(scene.clock.fault()).or(scene.sound.fault()) {
-            Some(fault) => Err(Error::Invalid(fault.to_owned())),
-            None => Ok(scene),
-        }
+        self.check_runs()?;
+        let fault = self.exhibits.iter().find_map(super::Exhibit::fault);
+        let fault = fault.or(self.camera.and_then(|pose| pose.fault())).or(self.clock.fault()).or(self.sound.fault());
+        fault.map_or(Ok(()), |fault| Err(Error::Invalid(fault.to_owned())))
     }
 
     fn paths(&mut self) -> Vec<&mut PathBuf> {

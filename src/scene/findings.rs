@@ -11,7 +11,7 @@ use crate::views::{Aabb, BarMatrix, CacheLines, Forest, Locks, Mark, MissLandsca
 const SURROUNDINGS: f32 = 0.16;
 
 /// The view in which `finding` is plainest.
-fn suiting_view(finding: &Finding, subject: &Subject) -> View {
+pub(super) fn suiting_view(finding: &Finding, subject: &Subject) -> View {
     match finding.why {
         Why::FalseSharing | Why::TrueSharing => return View::CacheLines(CacheLines::default()),
         Why::ConflictMisses | Why::CapacityMisses => return View::MissLandscape(MissLandscape::default()),
@@ -39,6 +39,11 @@ fn suiting_view(finding: &Finding, subject: &Subject) -> View {
     } else {
         View::Forest(Forest::default())
     }
+}
+
+/// Whether the critical path is what explains it.
+pub(super) fn is_on_the_path(why: Why) -> bool {
+    matches!(why, Why::Pipeline | Why::Jitter | Why::Late(_))
 }
 
 /// The whole number of iterations that is nearest to `wanted`. Such a window does not flicker with their phases.
@@ -78,22 +83,26 @@ impl Scene {
         self.choose_finding(index, subject);
         let exhibit = self.exhibit(suiting_view(finding, subject), subject);
         if let View::Forest(forest) = &mut self.exhibits[exhibit].view {
-            forest.critical_path = matches!(finding.why, Why::Pipeline | Why::Jitter | Why::Late(_));
+            forest.critical_path = is_on_the_path(finding.why);
         }
         exhibit
     }
 
     /// A camera on the selected processors in the exhibit with this index, or else on all of it.
     pub fn look_at_selection(&self, exhibit: usize, subject: &Subject, viewport: &Viewport) -> Result<Pose> {
+        Ok(self.look_at(exhibit, self.around_selection(exhibit, subject)?, subject, viewport))
+    }
+
+    /// The part of the exhibit with this index that holds the selected processors.
+    pub(super) fn around_selection(&self, exhibit: usize, subject: &Subject) -> Result<Option<Aabb>> {
         let placed = self.arrange(subject)[exhibit];
         let drawing = self.draw(exhibit, subject)?;
         let selected = drawing.solids().filter(|mark| mark.processor().is_some_and(|p| self.selection.contains(&p)));
         let around = Vec3::new(1.0, 0.1, 1.0) * SURROUNDINGS * (placed.bounds.max - placed.bounds.min).max_element();
-        let bounds = selected.map(Mark::bounds).reduce(Aabb::union).map(|bounds| Aabb {
+        Ok(selected.map(Mark::bounds).reduce(Aabb::union).map(|bounds| Aabb {
             min: (bounds.min - around).max(placed.bounds.min),
             max: (bounds.max + around).min(placed.bounds.max),
-        });
-        Ok(self.look_at(exhibit, bounds, subject, viewport))
+        }))
     }
 
     /// Moves the selection and the clock to the node of the search with this index.

@@ -12,7 +12,9 @@ pub mod lettering;
 mod listening;
 mod rooms;
 mod runs;
+mod shot;
 mod showing;
+mod tour;
 mod walking;
 
 use std::collections::BTreeSet;
@@ -24,8 +26,11 @@ pub use self::camera::{Lens, Pose, Viewport};
 pub use self::clock::{Clock, Shows};
 pub use self::exhibit::{Exhibit, Placed};
 pub use self::leads::Lead;
+pub use self::lettering::Subtitle;
 pub use self::listening::SECONDS_PER_LAYER;
+pub use self::shot::{Shot, Staged};
 pub use self::showing::Showing;
+pub use self::tour::{Film, Knob, Leg, Lesson, MOST_STOPS, Notch, Stop, Visit, Words};
 use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress, Run};
@@ -104,6 +109,12 @@ pub struct Scene {
     /// What is heard.
     #[serde(default)]
     pub sound: sound::Settings,
+    /// The question and the knob, if it is a lesson.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lesson: Option<Lesson>,
+    /// The stops of its tour.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tour: Vec<Stop>,
 }
 
 impl Scene {
@@ -122,6 +133,8 @@ impl Scene {
             interval: None,
             ageing: Ageing::default(),
             sound: sound::Settings::default(),
+            lesson: None,
+            tour: Vec::new(),
         }
     }
 
@@ -174,6 +187,7 @@ impl Scene {
     /// A short name for the run.
     pub fn title(&self) -> String {
         match &self.source {
+            _ if let Some(lesson) = &self.lesson => run::text::shortened(&lesson.title, 80),
             _ if !self.others.is_empty() => run::text::shortened(&self.run_names().join("  |  "), 80),
             Source::Trace { path, .. } => {
                 run::text::shortened(&path.file_name().unwrap_or_default().to_string_lossy(), 80)
@@ -188,27 +202,38 @@ impl Scene {
         Ok(subject)
     }
 
+    fn open_runs(&self, progress: &Progress) -> Result<Subject, Error> {
+        let mut subject = self.survey(self.source.open(progress)?, &self.source, progress)?;
+        self.load_others(&mut subject, progress)?;
+        Ok(subject)
+    }
+
     /// Opens the scene's runs, and fits the scene to them. It returns the first, which holds the others.
     pub fn load(&mut self, progress: &Progress) -> Result<Subject, Error> {
-        let (run, name) = (self.source.open(progress)?, self.source.path());
-        if self.clock.range(&run).length() == 0 && run.whole().length() > 0 {
+        let subject = self.open_runs(progress)?;
+        self.fit(&subject).map_err(Error::at(self.source.path()))?;
+        Ok(subject)
+    }
+
+    /// Fills in what is left to the run, and drops what the run does not have.
+    pub fn fit(&mut self, subject: &Subject) -> run::Result<()> {
+        let run = &subject.run;
+        if self.clock.range(run).length() == 0 && run.whole().length() > 0 {
             let outside = format!("the scene's range holds no part of the run, which is from {}", run.whole());
-            return Err(Error::at(name)(run::Error::Invalid(outside)));
+            return Err(run::Error::Invalid(outside));
         }
-        let mut subject = self.survey(run, &self.source, progress)?;
-        self.load_others(&mut subject, progress)?;
         if self.exhibits.is_empty() {
-            self.exhibits = Self::opening_views(&subject).into_iter().map(Exhibit::new).collect();
+            self.exhibits = Self::opening_views(subject).into_iter().map(Exhibit::new).collect();
         }
         for exhibit in std::mem::take(&mut self.exhibits) {
-            self.add(&exhibit, &subject);
+            self.add(&exhibit, subject);
         }
         if self.clock.window == Clock::default().window {
-            self.clock.fit(&subject);
+            self.clock.fit(subject);
         }
         self.finding.take_if(|&mut index| index >= subject.diagnosis.findings.len());
         self.interval.take_if(|&mut index| index as usize >= subject.run.catalog().intervals.len());
         self.selection.retain(|processor| subject.run.processor_ids().contains(processor));
-        Ok(subject)
+        Ok(())
     }
 }

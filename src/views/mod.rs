@@ -72,7 +72,7 @@ pub use self::scattercube::Scattercube;
 pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::springs::{Motion, Springs, Topology};
-pub use self::stage::floor;
+pub use self::stage::{FLOOR_SPACING, floor};
 pub use self::subject::Subject;
 pub use self::timeline::{Measure, Plot, Ring, Timeline, Utilisation};
 pub use self::volume::Volume;

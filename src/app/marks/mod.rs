@@ -13,56 +13,51 @@ use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
 
 use self::glyphs::Glyph;
 use self::typeface::Typeface;
-use super::camera::Eye;
-use super::exhibits::Exhibited;
-use super::{Screen, Step};
-use crate::scene::{Lens, Placed, lettering};
+use crate::scene::{Lens, Placed, Shot, Staged, lettering};
 use crate::views::{self, Drawing};
-
-/// The processor under the pointer. The shader lights it in every exhibit, with no redrawing.
-#[derive(Resource, Default)]
-pub(super) struct Hovered(pub Option<u32>);
 
 /// All that the render world needs for one frame.
 #[derive(Resource, Clone, ExtractResource)]
-struct Picture {
+pub(super) struct Picture {
     lens: Lens,
     pixels_per_point: f32,
     hovered: Option<u32>,
     /// The floor first, then the exhibits.
-    drawings: Vec<(Placed, Arc<Drawing>)>,
+    drawings: Vec<Staged>,
     glyphs: Vec<Glyph>,
     atlas: Arc<Vec<u8>>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Hovered>()
-        .add_plugins((ExtractResourcePlugin::<Picture>::default(), pass::plugin))
-        .add_systems(Last, compose.in_set(Step::Compose));
+    app.add_plugins((ExtractResourcePlugin::<Picture>::default(), pass::plugin));
 }
 
-fn compose(
-    mut commands: Commands,
-    mut typeface: Local<Typeface>,
-    mut floor: Local<Option<Arc<Drawing>>>,
-    eye: Single<&Eye>,
-    screen: Res<Screen>,
-    hovered: Res<Hovered>,
-    exhibits: Query<&Exhibited>,
-) {
-    let lens = Lens::new(eye.pose, screen.viewport);
-    let in_order = exhibits.iter().sort_by_key::<&Exhibited, _>(|exhibited| exhibited.index);
-    let mut drawings = vec![(Placed::default(), Arc::clone(floor.get_or_insert_with(|| Arc::new(views::floor()))))];
-    drawings.extend(in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing))));
+/// Turns shots into pictures.
+pub(super) struct Composer {
+    typeface: Typeface,
+    floor: Arc<Drawing>,
+}
 
-    let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
-    let lettering = lettering::arrange(&lettered, &lens, &|words, font| glyphs::width(&typeface, words, font));
-    let mut glyphs = Vec::new();
-    typeface.make_room();
-    for (placed, drawing) in &drawings {
-        glyphs::inscribe(&mut glyphs, &mut typeface, (*placed, &drawing.inscriptions), &lens, screen.pixels_per_point);
+impl Default for Composer {
+    fn default() -> Self {
+        Self { typeface: Typeface::default(), floor: Arc::new(views::floor()) }
     }
-    glyphs::set(&mut glyphs, &mut typeface, &lettering, &lens, screen.pixels_per_point);
-    let (pixels_per_point, atlas) = (screen.pixels_per_point, typeface.atlas());
-    commands.insert_resource(Picture { lens, pixels_per_point, hovered: hovered.0, drawings, glyphs, atlas });
+}
+
+impl Composer {
+    /// The shader lights the `hovered` processor in every exhibit, with no redrawing.
+    pub fn picture(&mut self, shot: &Shot, pixels_per_point: f32, hovered: Option<u32>) -> Picture {
+        let (lens, typeface) = (Lens::new(shot.pose, shot.viewport), &mut self.typeface);
+        let drawings = [&[(Placed::default(), Arc::clone(&self.floor))], &shot.drawings[..]].concat();
+        let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
+        let width_of = |words: &str, font| glyphs::width(typeface, words, font);
+        let lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), &lens, &width_of);
+        let mut glyphs = Vec::new();
+        typeface.make_room();
+        for (placed, drawing) in &drawings {
+            glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &lens, pixels_per_point);
+        }
+        glyphs::set(&mut glyphs, typeface, &lettering, &lens, pixels_per_point);
+        Picture { lens, pixels_per_point, hovered, drawings, glyphs, atlas: typeface.atlas() }
+    }
 }

@@ -74,13 +74,8 @@ impl Typesetter<'_> {
     fn set_heading(&mut self, caption: &Caption, said: &[&str], left: f32, right: f32) {
         let mut block = self.write(&caption.title, Vec2::new(left, self.screen.min.y + EDGE.y), TITLE, palette::TEXT);
         for (sentence, colour) in caption.lines.iter().filter(|line| !said.contains(&line.0.as_str())) {
-            let mut rest = sentence.as_str();
-            while !rest.is_empty() {
-                let ends = || rest.match_indices(' ').map(|(end, _)| end).chain([rest.len()]);
-                let fitting = ends().take_while(|&end| (self.width_of)(&rest[..end], BODY) <= right - left);
-                let (line, after) = rest.split_at(fitting.last().or(ends().next()).unwrap_or(rest.len()));
+            for line in self.wrapped(sentence, BODY, right - left) {
                 block.max = block.max.max(self.write(line, Vec2::new(left, block.max.y + 1.0), BODY, *colour).max);
-                rest = after.trim_start();
             }
         }
         self.back(block);

@@ -3,9 +3,11 @@
 mod captions;
 mod labels;
 mod map;
+mod subtitle;
 
 use glam::Vec2;
 
+pub use self::subtitle::Subtitle;
 use super::{Lens, Placed};
 use crate::views::Drawing;
 use crate::views::palette::Colour;
@@ -94,8 +96,13 @@ struct Typesetter<'a> {
     lettering: Lettering,
 }
 
-/// Letters `exhibits` as seen through `lens`. `width_of` measures text.
-pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&str, Font) -> f32) -> Lettering {
+/// Letters `exhibits` as seen through `lens`, with a `subtitle` below its free part. `width_of` measures text.
+pub fn arrange(
+    exhibits: &[(Placed, &Drawing)],
+    subtitle: Option<&Subtitle>,
+    lens: &Lens,
+    width_of: &dyn Fn(&str, Font) -> f32,
+) -> Lettering {
     let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
     let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
     // From inside one exhibit, the words of the others would only be in the way.
@@ -106,12 +113,28 @@ pub fn arrange(exhibits: &[(Placed, &Drawing)], lens: &Lens, width_of: &dyn Fn(&
         setter.set_map(&drawing.caption.map);
     }
     setter.set_labels(exhibits);
+    if let Some(subtitle) = subtitle {
+        setter.set_subtitle(subtitle);
+    }
     setter.lettering
 }
 
 impl Typesetter<'_> {
     fn size_of(&self, words: &str, font: Font) -> Vec2 {
         Vec2::new((self.width_of)(words, font), font.line_height())
+    }
+
+    /// `words` in lines of at most `width`, unless one word is wider.
+    fn wrapped<'w>(&self, mut words: &'w str, font: Font, width: f32) -> Vec<&'w str> {
+        let mut lines = Vec::new();
+        while !words.is_empty() {
+            let ends = || words.match_indices(' ').map(|(end, _)| end).chain([words.len()]);
+            let fitting = ends().take_while(|&end| (self.width_of)(&words[..end], font) <= width);
+            let (line, rest) = words.split_at(fitting.last().or(ends().next()).unwrap_or(words.len()));
+            lines.push(line);
+            words = rest.trim_start();
+        }
+        lines
     }
 
     fn write(&mut self, words: &str, top_left: Vec2, font: Font, colour: Colour) -> Rect {

@@ -1,0 +1,38 @@
+//! Gathers what the window shows into a shot, and hands that to the renderer.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::camera::Eye;
+use super::exhibits::Exhibited;
+use super::marks::Composer;
+use super::{Screen, Step};
+use crate::scene::Shot;
+
+/// The processor under the pointer.
+#[derive(Resource, Default)]
+pub(super) struct Hovered(pub Option<u32>);
+
+/// What the last frame showed.
+#[derive(Resource)]
+pub(super) struct LastShot(pub Shot);
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Hovered>().add_systems(Last, compose.in_set(Step::Compose));
+}
+
+fn compose(
+    mut commands: Commands,
+    mut composer: Local<Composer>,
+    eye: Single<&Eye>,
+    screen: Res<Screen>,
+    hovered: Res<Hovered>,
+    exhibits: Query<&Exhibited>,
+) {
+    let in_order = exhibits.iter().sort_by_key::<&Exhibited, _>(|exhibited| exhibited.index);
+    let drawings = in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing))).collect();
+    let shot = Shot { drawings, pose: eye.pose, viewport: screen.viewport, subtitle: None };
+    commands.insert_resource(composer.picture(&shot, screen.pixels_per_point, hovered.0));
+    commands.insert_resource(LastShot(shot));
+}

@@ -1,0 +1,115 @@
+//! A tour or plain play as a function of time, so that a film is the same on every run and at any frame rate.
+
+use std::io::{Seek, Write};
+use std::sync::Arc;
+
+use super::leg::{Leg, Visit};
+use crate::prepare::Error;
+use crate::run::{self, Progress};
+use crate::scene::{Scene, Shot, Showing, Staged, Viewport};
+use crate::sound::write_wav;
+use crate::views::Subject;
+
+/// How long and how far the camera goes round a profile, which has no time to play.
+const PROFILE_SECONDS: f32 = 10.0;
+const PROFILE_ORBIT: f32 = 40.0;
+
+/// What is seen and heard at each time.
+pub struct Film {
+    legs: Vec<Leg>,
+    viewport: Viewport,
+    /// The last drawings, with the index of their leg and what they were drawn from.
+    drawn: Option<((usize, Vec<Showing>), Vec<Staged>)>,
+}
+
+impl Film {
+    /// The range of `scene`, played once.
+    pub fn of_play(mut scene: Scene, subject: Arc<Subject>, viewport: Viewport) -> Self {
+        let (clock, run) = (&mut scene.clock, &subject.run);
+        (clock.playing, clock.looping, scene.sound.on) = (false, false, true);
+        let (seconds, orbit) = if run.catalog().has_timeline {
+            clock.seek(clock.range(run).from, run);
+            clock.toggle(run);
+            (clock.seconds_left(run) as f32, 0.0)
+        } else {
+            (PROFILE_SECONDS, PROFILE_ORBIT)
+        };
+        let visit = Visit { scene, subject, subtitle: None, seconds, orbit, close_up: None };
+        Self { legs: vec![Leg::first(visit)], viewport, drawn: None }
+    }
+
+    /// The tour of `scene`, or the automatic one if it has none.
+    pub fn of_tour(
+        mut scene: Scene,
+        subject: &Arc<Subject>,
+        viewport: Viewport,
+        progress: &Progress,
+    ) -> Result<Self, Error> {
+        if scene.tour.is_empty() {
+            scene.tour = scene.automatic_tour(subject);
+        }
+        scene.sound.on = true;
+        let first = scene.visit_stop(0, subject, progress)?;
+        let mut film = Self { viewport: first.stage(viewport), legs: vec![Leg::first(first)], drawn: None };
+        for index in 1..scene.tour.len() {
+            let visit = scene.visit_stop(index, subject, progress)?;
+            let last = film.take(index - 1, film.legs[index - 1].seconds());
+            let leg = last.and_then(|(left, shot)| Leg::new(&left, &shot, visit));
+            film.legs.push(leg.map_err(Error::at(scene.source.path()))?);
+        }
+        Ok(film)
+    }
+
+    /// Its length.
+    pub fn seconds(&self) -> f64 {
+        self.legs.iter().map(|leg| f64::from(leg.seconds())).sum()
+    }
+
+    /// When it arrives at each stop and when it leaves, in seconds.
+    pub fn stays(&self) -> impl Iterator<Item = [f64; 2]> {
+        self.legs.iter().scan(0.0, |start, leg| {
+            let stay = [leg.flight_seconds(), leg.seconds()].map(|seconds| *start + f64::from(seconds));
+            *start = stay[1];
+            Some(stay)
+        })
+    }
+
+    /// The index of the leg at `seconds`, and the time in it.
+    fn find(&self, seconds: f64) -> (usize, f32) {
+        let ends: Vec<_> = self.stays().map(|[_, end]| end).take(self.legs.len() - 1).collect();
+        let index = ends.partition_point(|&end| end <= seconds);
+        (index, (seconds - ends[..index].last().unwrap_or(&0.0)) as f32)
+    }
+
+    fn take(&mut self, index: usize, seconds: f32) -> run::Result<(Scene, Shot)> {
+        let leg @ Leg { visit, .. } = &self.legs[index];
+        let mut scene = Scene { clock: visit.clock(seconds - leg.flight_seconds()), ..visit.scene.clone() };
+        scene.clock.playing &= seconds >= leg.flight_seconds();
+        let inputs = (index, scene.exhibits.iter().map(|exhibit| scene.showing(exhibit, &visit.subject)).collect());
+        let drawings = match self.drawn.take() {
+            Some((known, drawings)) if known == inputs => drawings,
+            _ => scene.staged(&visit.subject)?,
+        };
+        self.drawn = Some((inputs, drawings.clone()));
+        let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
+        Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle }))
+    }
+
+    /// What is seen at `seconds`.
+    pub fn shot(&mut self, seconds: f64) -> run::Result<Shot> {
+        let (index, seconds) = self.find(seconds);
+        Ok(self.take(index, seconds)?.1)
+    }
+
+    /// Writes its sound track as a WAV file.
+    pub fn write_sound(&mut self, file: impl Write + Seek, progress: &Progress) -> run::Result<()> {
+        let length = self.seconds();
+        write_wav(file, length, |now| {
+            progress.report("Playing", (now * 10.0) as u64, (length * 10.0) as u64)?;
+            let (index, seconds) = self.find(now);
+            let (scene, shot) = self.take(index, seconds)?;
+            let rooms = shot.drawings.iter().filter_map(|(placed, drawing)| Some((*placed, drawing.room?)));
+            scene.voicing(&self.legs[index].visit.subject, shot.pose, rooms, None)
+        })
+    }
+}
