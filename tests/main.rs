@@ -33,5 +33,6 @@ mod source_text;
 mod support;
 mod text_traces;
 mod timelines;
+mod tours;
 #[cfg(all(feature = "viewer", target_os = "linux"))]
 mod window;

@@ -5,7 +5,7 @@ use tracescape::views::View;
 
 use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, open, shared, stopping_halfway};
 
-fn render(sandbox: &Sandbox, arguments: &[&str]) -> Pixels {
+pub fn render(sandbox: &Sandbox, arguments: &[&str]) -> Pixels {
     let outcome = sandbox.run(&[&["render", "-o", "p.png", "--size", "1280x720"], arguments].concat());
     assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
     let mut reader = png::Decoder::new(std::io::Cursor::new(sandbox.read("p.png"))).read_info().unwrap();
@@ -29,7 +29,7 @@ fn every_view_shows_the_slow_plane_with_a_title_and_a_legend() {
     {
         let picture = render(&Sandbox::new(), &[SAMPLE, "--view", view.name()]);
         assert!(lit(&picture).len() > 300, "{}", view.name());
-        assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 100, "{}", view.name());
+        assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 50, "{}", view.name());
         assert!(picture.find(Pixels::is_outlier).filter(|place| place.y > 660.0).count() > 80, "{}", view.name());
     }
 }

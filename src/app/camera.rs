@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::pace::Pace;
 use super::{Screen, Shown, Step};
-use crate::scene::{Placed, Pose};
+use crate::scene::{Placed, Pose, Scene, Viewport};
 
 /// How quickly the camera follows the hand, and how quickly it flies by itself, per second.
 const FOLLOWING: f32 = 22.0;
@@ -15,6 +15,8 @@ pub(super) struct Eye {
     /// Where the camera is now.
     pub pose: Pose,
     pub has_arrived: bool,
+    /// Whether a tour moves it. Any other move takes it away from the tour.
+    pub is_led: bool,
     rate: f32,
     /// The seconds for which it has swayed around home, as it does in the demo until it is touched.
     sway: Option<f32>,
@@ -23,28 +25,44 @@ pub(super) struct Eye {
 impl Eye {
     /// A camera that is already at `pose`.
     pub fn at(pose: Pose) -> Self {
-        Self { pose, has_arrived: false, rate: FLYING, sway: None }
+        Self { pose, has_arrived: false, is_led: false, rate: FLYING, sway: None }
     }
 
     /// Moves the scene's camera by hand. A flight that is under way stops where it is.
     pub fn steer(&mut self, shown: &mut Shown, movement: impl FnOnce(Pose) -> Pose) {
-        let from = shown.scene.camera.filter(|_| self.rate > FLYING).unwrap_or(self.pose);
+        let from = shown.scene.camera.filter(|_| self.rate > FLYING && !self.is_led).unwrap_or(self.pose);
         let pose = movement(from);
         shown.scene.camera = Some(pose);
         shown.scene.follow_eye(pose.eye(), &shown.subject);
-        (self.rate, self.sway) = (FOLLOWING, None);
+        (self.rate, self.sway, self.is_led) = (FOLLOWING, None, false);
     }
 
     /// Flies to `goal`, or home.
     pub fn fly_to(&mut self, shown: &mut Shown, goal: Option<Pose>) {
         shown.scene.camera = goal;
-        (self.rate, self.sway) = (FLYING, None);
+        (self.rate, self.sway, self.is_led) = (FLYING, None, false);
+    }
+
+    /// The scene, with the camera where a tour has led it.
+    pub fn as_seen(&self, Shown { scene, subject, .. }: &Shown, viewport: &Viewport) -> Scene {
+        let has_strayed = self.is_led && !self.pose.is_close_to(scene.pose(subject, viewport));
+        let mut scene = scene.clone();
+        scene.camera = has_strayed.then_some(self.pose).or(scene.camera);
+        scene
+    }
+
+    /// Leaves it where a tour has led it.
+    pub fn release(&mut self, shown: &mut Shown, viewport: &Viewport) {
+        if self.is_led {
+            let camera = self.as_seen(shown, viewport).camera;
+            self.fly_to(shown, camera);
+        }
     }
 
     /// Starts far out, so that a new run is met with an approach.
     pub fn arrive(&mut self, goal: Pose, sways: bool) {
         let pose = Pose { yaw: goal.yaw + 24.0, pitch: goal.pitch * 0.6, span: goal.span * 1.5, ..goal };
-        *self = Self { pose, has_arrived: false, rate: FLYING, sway: sways.then_some(0.0) };
+        *self = Self { sway: sways.then_some(0.0), ..Self::at(pose) };
     }
 }
 
@@ -53,6 +71,9 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn glide(mut eye: Single<&mut Eye>, shown: If<Res<Shown>>, screen: Res<Screen>, mut pace: ResMut<Pace>) {
+    if eye.is_led {
+        return;
+    }
     let (scene, subject) = (&shown.scene, &shown.subject);
     let mut goal = scene.pose(subject, &screen.viewport);
     if let Some(seconds) = eye.sway.as_mut().filter(|_| scene.clock.playing) {

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use super::camera::Eye;
 use super::exhibits::Exhibited;
 use super::marks::Composer;
+use super::presenter::Presenter;
 use super::{Screen, Step};
 use crate::scene::Shot;
 
@@ -28,11 +29,13 @@ fn compose(
     eye: Single<&Eye>,
     screen: Res<Screen>,
     hovered: Res<Hovered>,
+    presenter: Res<Presenter>,
     exhibits: Query<&Exhibited>,
 ) {
     let in_order = exhibits.iter().sort_by_key::<&Exhibited, _>(|exhibited| exhibited.index);
-    let drawings = in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing))).collect();
-    let shot = Shot { drawings, pose: eye.pose, viewport: screen.viewport, subtitle: None };
+    let drawings = in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing)));
+    let drawings = drawings.chain(presenter.left_behind().iter().cloned()).collect();
+    let shot = Shot { drawings, pose: eye.pose, viewport: screen.viewport, subtitle: presenter.subtitle().cloned() };
     commands.insert_resource(composer.picture(&shot, screen.pixels_per_point, hovered.0));
     commands.insert_resource(LastShot(shot));
 }

@@ -52,6 +52,8 @@ pub(super) struct Exhibited {
     change: Option<Change>,
     /// Whether the next drawing has other settings or another interval.
     is_rearranged: bool,
+    /// Whether to ease into the next drawing, whatever has changed.
+    pub eases_next: bool,
     last_request: Option<Request>,
     last_cost: Duration,
     task: Option<Task<Outcome>>,
@@ -98,13 +100,22 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Last, (follow_scene, redraw).chain().in_set(Step::Draw).run_if(resource_exists::<Shown>));
 }
 
+/// Whether all that a drawing of the `old` run names is in the `new` one too, so that it can stay until it is redrawn.
+fn is_part_of(old: &Subject, new: &Subject) -> bool {
+    let holds = |(old, new): (&Subject, &Subject)| {
+        old.run.processors().len() <= new.run.processors().len()
+            && old.run.catalog().intervals.len() <= new.run.catalog().intervals.len()
+    };
+    old.members().count() == new.members().count() && old.members().zip(new.members()).all(holds)
+}
+
 /// An entity shows one kind of view of one run, and is replaced when either changes.
 fn follow_scene(mut commands: Commands, shown: Res<Shown>, exhibits: Query<(Entity, &Exhibited)>) {
     let mut missing: BTreeSet<_> = (0..shown.scene.exhibits.len()).collect();
     for (entity, exhibited) in &exhibits {
         let pair = exhibited.last_request.as_ref().zip(shown.scene.exhibits.get(exhibited.index));
         if pair.is_some_and(|(last, now)| {
-            Arc::ptr_eq(&last.subject, &shown.subject)
+            is_part_of(&last.subject, &shown.subject)
                 && (last.showing.view.name(), last.showing.run) == (now.view.name(), now.run_index())
         }) {
             missing.remove(&exhibited.index);
@@ -135,10 +146,12 @@ fn redraw(
         }
         let showing = scene.showing(&scene.exhibits[exhibited.index], subject);
         let last = exhibited.last_request.as_ref().map(|last| &last.showing);
-        if exhibited.task.is_none() && last != Some(&showing) {
-            let is_quick = exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&showing));
+        let is_same_run = exhibited.last_request.as_ref().is_some_and(|last| Arc::ptr_eq(&last.subject, subject));
+        if exhibited.task.is_none() && (last != Some(&showing) || !is_same_run) {
+            let is_quick =
+                is_same_run && exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&showing));
             let differs = |last: &Showing| last.view != showing.view || last.moment.interval != showing.moment.interval;
-            exhibited.is_rearranged = last.is_some_and(differs);
+            exhibited.is_rearranged = last.is_some_and(differs) || exhibited.eases_next;
             let request = Request { subject: Arc::clone(subject), showing };
             exhibited.last_request = Some(request.clone());
             if is_quick {
@@ -147,6 +160,7 @@ fn redraw(
                 exhibited.task = Some(AsyncComputeTaskPool::get().spawn(async move { request.draw() }));
             }
         }
+        exhibited.eases_next &= exhibited.task.is_some();
         exhibited.ease(&mut pace);
         pace.is_moving |= exhibited.task.is_some();
     }

@@ -1,6 +1,6 @@
 //! Opens runs on another thread. The run that is shown stays until the new one is ready.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -10,6 +10,8 @@ use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
 use super::pace::Pace;
+use super::presenter::{Manner, Presenter};
+use super::watching::Watch;
 use super::{Screen, Shown, Step, Trouble, fonts};
 use crate::analysis::{Overview, Summary};
 use crate::prepare::{self, Options};
@@ -30,45 +32,72 @@ pub(super) struct Survey {
     pub faces: Vec<fonts::Face>,
 }
 
+impl Survey {
+    pub fn of(subject: &Subject) -> run::Result<Self> {
+        Ok(Self {
+            overview: Overview::of(&subject.run, subject.telling.first())?,
+            summary: Summary::of(&subject.run, subject.run.whole())?,
+            faces: subject.runs().into_iter().flat_map(fonts::needed_by).collect(),
+        })
+    }
+}
+
 /// What to open.
 pub struct Opening {
     /// The scene, which names its run.
     pub scene: Scene,
     /// Whether to invite the user to fly, with words and a swaying camera.
     pub is_demo: bool,
+    /// The file that it was read from, which is opened again whenever it is saved.
+    pub file: Option<PathBuf>,
+    /// How to show its tour at once. A lesson is previewed by default.
+    pub tour: Option<Manner>,
     /// Changes the scene once its run has been read.
     pub finish: Box<dyn FnOnce(&mut Scene, &Subject) -> anyhow::Result<()> + Send>,
 }
 
-type Loaded = anyhow::Result<(Scene, Subject, Survey)>;
+impl Opening {
+    /// `scene`, just as it is.
+    pub fn of(scene: Scene) -> Self {
+        Self { scene, is_demo: false, file: None, tour: None, finish: Box::new(|_, _| Ok(())) }
+    }
+}
+
+type Loaded = anyhow::Result<(Scene, Arc<Subject>, Survey)>;
 
 /// A run that is being opened. Dropping the job cancels it.
 pub(super) struct Job {
     pub title: String,
     pub progress: Progress,
     is_demo: bool,
+    file: Option<PathBuf>,
+    tour: Option<Manner>,
+    /// Whether the camera and the tour stay where they are.
+    is_reload: bool,
     thread: Option<JoinHandle<Loaded>>,
     outcome: Option<Loaded>,
 }
 
 impl Job {
-    pub fn start(Opening { mut scene, is_demo, finish }: Opening) -> Self {
+    pub fn start(opening: Opening) -> Self {
+        Self::with(opening, None)
+    }
+
+    /// A `known` subject spares reading the scene's runs.
+    fn with(Opening { mut scene, is_demo, file, tour, finish }: Opening, known: Option<Arc<Subject>>) -> Self {
         let (title, progress) = (scene.title(), Progress::default());
-        let reporter = progress.clone();
+        let (reporter, tour) = (progress.clone(), tour.or(scene.lesson.as_ref().map(|_| Manner::Preview)));
         let thread = std::thread::spawn(move || {
-            let subject = scene.load(&reporter)?;
-            finish(&mut scene, &subject)?;
-            let survey = |run| -> run::Result<_> {
-                Ok(Survey {
-                    overview: Overview::of(run, subject.telling.first())?,
-                    summary: Summary::of(run, run.whole())?,
-                    faces: subject.runs().into_iter().flat_map(fonts::needed_by).collect(),
-                })
+            let title = PathBuf::from(scene.title());
+            let subject = match known {
+                Some(subject) => scene.fit(&subject).map(|()| subject).map_err(prepare::Error::at(&title))?,
+                None => Arc::new(scene.load(&reporter)?),
             };
-            let survey = survey(&subject.run).map_err(prepare::Error::at(scene.title().as_ref()))?;
+            finish(&mut scene, &subject)?;
+            let survey = Survey::of(&subject).map_err(prepare::Error::at(&title))?;
             Ok((scene, subject, survey))
         });
-        Self { title, progress, is_demo, thread: Some(thread), outcome: None }
+        Self { title, progress, is_demo, file, tour, is_reload: false, thread: Some(thread), outcome: None }
     }
 
     fn has_finished(&mut self) -> bool {
@@ -101,6 +130,23 @@ impl Loading {
     /// Starts on a trace, a prepared run or a scene file.
     pub fn open(&mut self, path: &Path, trouble: &mut Trouble) {
         self.start(Scene::at(path, Options::default()), trouble);
+        if let Some(job) = self.0.as_mut().filter(|_| Scene::is_file(path) && trouble.0.is_none()) {
+            job.file = Some(path.to_owned());
+        }
+    }
+
+    /// Reads the scene file at `path` again, and its runs only if they are not those that are `shown`.
+    pub fn reload(&mut self, path: &Path, shown: &Shown, trouble: &mut Trouble) {
+        trouble.0 = None;
+        match Scene::at(path, Options::default()) {
+            Ok(scene) => {
+                let known = scene.has_the_runs_of(&shown.scene).then(|| Arc::clone(&shown.subject));
+                let mut job = Job::with(Opening { file: Some(path.to_owned()), ..Opening::of(scene) }, known);
+                job.is_reload = true;
+                self.0 = Some(job);
+            }
+            Err(error) => trouble.0 = Some(error.to_string()),
+        }
     }
 
     /// Starts on the runs of `scene` and the one at `path`.
@@ -111,7 +157,7 @@ impl Loading {
     pub fn start(&mut self, scene: Result<Scene, prepare::Error>, trouble: &mut Trouble) {
         trouble.0 = None;
         match scene {
-            Ok(scene) => self.0 = Some(Job::start(Opening { scene, is_demo: false, finish: Box::new(|_, _| Ok(())) })),
+            Ok(scene) => self.0 = Some(Job::start(Opening::of(scene))),
             Err(error) => trouble.0 = Some(error.to_string()),
         }
     }
@@ -136,16 +182,26 @@ fn show_loaded(
     mut pace: ResMut<Pace>,
     mut eye: Single<&mut Eye>,
     mut window: Single<&mut Window>,
+    mut presenter: ResMut<Presenter>,
     screen: Res<Screen>,
+    watch: Res<Watch>,
 ) {
     let Some(mut job) = loading.0.take_if(Job::has_finished) else { return };
     pace.is_moving = true;
     match job.outcome.take() {
         Some(Ok((scene, subject, survey))) => {
-            eye.arrive(scene.pose(&subject, &screen.viewport), job.is_demo);
+            let mut shown = Shown { scene, subject, is_demo: job.is_demo };
+            if !job.is_reload {
+                eye.arrive(shown.scene.pose(&shown.subject, &screen.viewport), job.is_demo);
+                watch.follow(job.file.take());
+                presenter.0 = None;
+                job.tour.into_iter().for_each(|manner| presenter.start(manner, &mut shown));
+            } else if let Some(outing) = &mut presenter.0 {
+                outing.go_to(outing.stop);
+            }
             window.title = format!("{} - tracescape", job.title);
             commands.insert_resource(survey);
-            commands.insert_resource(Shown { scene, subject: Arc::new(subject), is_demo: job.is_demo });
+            commands.insert_resource(shown);
         }
         outcome => trouble.0 = outcome.and_then(Result::err).map(|error| error.to_string()),
     }

@@ -13,7 +13,9 @@ mod navigation;
 mod offscreen;
 mod pace;
 mod panels;
+mod presenter;
 mod shortcuts;
+mod watching;
 mod window;
 
 use std::sync::Arc;
@@ -22,6 +24,7 @@ use bevy::prelude::*;
 
 pub use self::loading::Opening;
 pub use self::offscreen::Offscreen;
+pub use self::presenter::Manner;
 pub use self::window::explore;
 use crate::scene::{Scene, Viewport};
 use crate::views::Subject;

@@ -1,7 +1,10 @@
 //! Draws frames only while something moves, so that a still scene costs next to nothing.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use bevy::window::RequestRedraw;
+use bevy::winit::{EventLoopProxyWrapper, WinitUserEvent};
 
 use super::Step;
 
@@ -17,8 +20,29 @@ pub(super) struct Pace {
     pub is_moving: bool,
 }
 
+/// Gets the resting window a frame, from any thread.
+#[derive(Resource, Clone)]
+pub(super) struct Waker(Arc<dyn Fn() + Send + Sync>);
+
+impl FromWorld for Waker {
+    fn from_world(world: &mut World) -> Self {
+        let proxy = (**world.resource::<EventLoopProxyWrapper>()).clone();
+        // It fails only once the window has closed.
+        Self(Arc::new(move || _ = proxy.send_event(WinitUserEvent::WakeUp)))
+    }
+}
+
+impl Waker {
+    pub fn wake(&self) {
+        self.0();
+    }
+}
+
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Pace>().add_systems(PreUpdate, begin_frame).add_systems(Last, end_frame.in_set(Step::Pace));
+    app.init_resource::<Pace>()
+        .init_resource::<Waker>()
+        .add_systems(PreUpdate, begin_frame)
+        .add_systems(Last, end_frame.in_set(Step::Pace));
 }
 
 fn begin_frame(mut pace: ResMut<Pace>, time: Res<Time<Real>>) {

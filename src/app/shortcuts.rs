@@ -2,6 +2,7 @@
 
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers};
 
+use super::presenter::Manner;
 use crate::scene::Lead;
 use crate::views::Step;
 
@@ -39,6 +40,19 @@ pub(super) enum Command {
     LeaveRoom,
     ToggleSound,
     Sweep,
+    Tour(Manner),
+    EndTour,
+    /// So many stops on.
+    StepTour(isize),
+    GoToStop(usize),
+    /// Goes on with the tour, or holds it.
+    Resume,
+    AddStop,
+    /// The present stop takes the present view.
+    RetakeStop,
+    /// So many values on.
+    TurnKnob(isize),
+    OpenLesson(usize),
     Dismiss,
     Help,
 }
@@ -73,6 +87,10 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::ToggleTotals, &[plain(Key::T)], "Totals, or the sliding window"),
     (Command::ToggleSound, &[plain(Key::M)], "Sound on or off"),
     (Command::Sweep, &[plain(Key::G)], "Hear each layer of the grid in turn"),
+    (Command::Tour(Manner::Preview), &[plain(Key::U)], "Take the tour"),
+    (Command::Tour(Manner::Booth), &[KeyboardShortcut::new(Modifiers::SHIFT, Key::F5)], "Loop the tour, for a booth"),
+    (Command::Tour(Manner::Present), &[plain(Key::F5)], "Present the tour on the whole screen"),
+    (Command::AddStop, &[plain(Key::B)], "Add this view to the tour"),
     (Command::TogglePanels, &[plain(Key::P)], "Fold the side panels away"),
     // It comes first, as a shortcut without Shift also matches with it.
     (
@@ -84,6 +102,15 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     (Command::SaveScene, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::S)], "Save the scene"),
     (Command::Dismiss, &[plain(Key::Escape)], "Cancel, close, or clear the selection"),
     (Command::Help, &[plain(Key::Questionmark), plain(Key::F1)], "Show these keys"),
+];
+
+/// The keys that go first during a tour. Clickers send the page keys.
+pub(super) const TOUR_SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
+    (Command::StepTour(1), &[plain(Key::ArrowRight), plain(Key::PageDown)], "In a tour: the next stop"),
+    (Command::StepTour(-1), &[plain(Key::ArrowLeft), plain(Key::PageUp)], "The stop before"),
+    (Command::Resume, &[plain(Key::Enter)], "Hold the tour, or resume it"),
+    (Command::TurnKnob(1), &[plain(Key::Plus), plain(Key::Equals)], "Turn a lesson's knob up"),
+    (Command::TurnKnob(-1), &[plain(Key::Minus)], "Turn it down"),
 ];
 
 /// The ways of moving that are no single command.
@@ -102,9 +129,9 @@ pub(super) const GESTURES: &[(&str, &str)] = &[
 ];
 
 /// The commands whose keys were pressed in this frame.
-pub(super) fn pressed(input: &mut egui::InputState) -> Vec<Command> {
+pub(super) fn pressed(input: &mut egui::InputState, is_touring: bool) -> Vec<Command> {
     let mut commands = Vec::new();
-    for (command, keys, _) in SHORTCUTS {
+    for (command, keys, _) in TOUR_SHORTCUTS.iter().filter(|_| is_touring).chain(SHORTCUTS) {
         let presses = keys.iter().map(|key| input.count_and_consume_key(key.modifiers, key.logical_key));
         commands.extend(std::iter::repeat_n(*command, presses.sum()));
     }
@@ -113,7 +140,9 @@ pub(super) fn pressed(input: &mut egui::InputState) -> Vec<Command> {
 
 /// The keys of `command` as they are printed, and what it does.
 pub(super) fn describe(command: Command, context: &egui::Context) -> (String, &'static str) {
-    let Some((_, keys, effect)) = SHORTCUTS.iter().find(|entry| entry.0 == command) else { return Default::default() };
+    let Some((_, keys, effect)) = SHORTCUTS.iter().chain(TOUR_SHORTCUTS).find(|entry| entry.0 == command) else {
+        return Default::default();
+    };
     let name = |key: &KeyboardShortcut| context.format_shortcut(key).replace("Questionmark", "?");
     (keys.iter().map(name).collect::<Vec<_>>().join(", "), effect)
 }

@@ -8,7 +8,7 @@ use bevy_egui::EguiPlugin;
 use super::camera::Eye;
 use super::engine::{self, Adapter};
 use super::loading::{self, Job, Loading, Opening};
-use super::{Screen, Shown, Step, hearing, panels, world_plugin};
+use super::{Screen, Shown, Step, hearing, panels, presenter, watching, world_plugin};
 use crate::scene::{Pose, Viewport};
 
 const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
@@ -30,7 +30,14 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
     let mut app = App::new();
     app.add_plugins(engine::plugins(WindowPlugin { primary_window: Some(window), ..default() }))
         .add_plugins(EguiPlugin { bindless_mode_array_size: None })
-        .add_plugins((world_plugin, loading::plugin, hearing::plugin, panels::plugin))
+        .add_plugins((
+            world_plugin,
+            loading::plugin,
+            watching::plugin,
+            presenter::plugin,
+            hearing::plugin,
+            panels::plugin,
+        ))
         .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
         .insert_resource(Loading(Some(job)));
     app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));

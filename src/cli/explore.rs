@@ -2,20 +2,33 @@
 
 use super::scene_options::SceneOptions;
 use super::terminal;
-use crate::app::{self, Opening};
+use crate::app::{self, Manner, Opening};
+use crate::scene::Scene;
 
 #[derive(clap::Args)]
 pub(super) struct Explore {
     #[command(flatten)]
     options: SceneOptions,
+    /// Plays the scene's tour, or else one through the run's findings.
+    #[arg(long, conflicts_with_all = ["present", "booth"])]
+    tour: bool,
+    /// Shows that tour on the whole screen, a stop at each press of an arrow key or a clicker.
+    #[arg(long, conflicts_with = "booth")]
+    present: bool,
+    /// Plays that tour on the whole screen, again and again.
+    #[arg(long)]
+    booth: bool,
 }
 
 impl Explore {
     pub fn run(self) -> anyhow::Result<()> {
-        let Self { options } = self;
+        let Self { options, tour, present, booth } = self;
+        let manners = [(tour, Manner::Preview), (present, Manner::Present), (booth, Manner::Booth)];
         app::explore(Opening {
             scene: options.scene()?,
             is_demo: options.is_demo(),
+            file: options.trace.clone().filter(|path| Scene::is_file(path)),
+            tour: manners.into_iter().find_map(|(is_asked, manner)| is_asked.then_some(manner)),
             finish: Box::new(move |scene, subject| {
                 terminal::note_repairs_of_each(&subject.runs());
                 options.fit(scene, subject)

@@ -46,7 +46,7 @@ impl Scene {
         let run = self.exhibits.get(exhibit)?.run_index();
         match action {
             // Only the findings of the first run can be chosen.
-            Action::Visit(_) if run > 0 => {}
+            Action::Visit(node) if run > 0 || *node >= subject.diagnosis.search.len() => {}
             Action::Visit(node) => self.visit(*node, subject),
             Action::Enter(address) => self.enter_room(exhibit, *address),
             Action::Choose(interval) => {

@@ -156,10 +156,20 @@ impl Scene {
         Self::parse(include_str!("../../scenes/demo.ron")).map_err(Error::at("demo".as_ref()))
     }
 
+    /// The lessons, in teaching order.
+    pub fn lessons() -> Vec<Self> {
+        Vec::new()
+    }
+
+    /// Whether `path` is the name of a scene file.
+    pub fn is_file(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
+    }
+
     /// The scene in a `.ron` file, or else the opening scene for the trace at `path`. What `options`
     /// give goes before what a scene file says.
     pub fn at(path: &Path, options: Options) -> Result<Self, Error> {
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+        if !Self::is_file(path) {
             return Ok(Self::of(Source::Trace { path: path.to_owned(), options }));
         }
         let mut scene = Self::read(path).map_err(Error::at(path))?;

@@ -59,6 +59,11 @@ impl Scene {
         [&self.source].into_iter().chain(&self.others)
     }
 
+    /// Whether loading it would give the same as loading `other`.
+    pub fn has_the_runs_of(&self, other: &Self) -> bool {
+        self.sources().eq(other.sources()) && self.source_folders == other.source_folders
+    }
+
     /// Adds the run at `path`, or the first of a scene there, to those that are compared.
     pub fn compare_with(&mut self, path: &Path, options: Options) -> Result<(), Error> {
         self.others.push(Self::at(path, options)?.source);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::math::Vec2;
 use bevy_egui::egui;
 
-use super::{Desk, Left, Workings, top_bar};
+use super::{Desk, Left, Workings, top_bar, tour_commands};
 use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
@@ -28,6 +28,11 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         Command::Dismiss if workings.trouble.0.is_some() => workings.trouble.0 = None,
         Command::Dismiss if workings.loading.0.is_some() => workings.loading.0 = None,
         Command::Dismiss if desk.shows_help => desk.shows_help = false,
+        Command::OpenLesson(index) => {
+            let lesson = desk.lessons.iter().flatten().nth(index).cloned();
+            lesson.into_iter().for_each(|lesson| workings.loading.start(Ok(lesson), &mut workings.trouble));
+        }
+        _ if tour_commands::carry_out(command, desk, workings) => {}
         _ => {
             if let Err(error) = change_scene(command, desk, workings, pointer) {
                 workings.trouble.0 = Some(error.to_string());

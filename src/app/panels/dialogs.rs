@@ -5,6 +5,7 @@ use egui_file_dialog::{DialogMode, DialogState, FileDialog};
 
 use super::{Desk, Workings};
 use crate::run::text::printable;
+use crate::scene::Scene;
 
 /// Made on first use, as a dialog looks at every mounted disk.
 #[derive(Default)]
@@ -51,13 +52,16 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk, workings: &mut Work
             Some(shown) => workings.loading.compare(shown.scene.clone(), &path, &mut workings.trouble),
             None => workings.loading.open(&path, &mut workings.trouble),
         }
-    } else if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
+    } else if !Scene::is_file(&path) {
         // Adding the ending here could replace a file that the dialog has not asked about.
         workings.trouble.0 = Some("Nothing was saved: a scene's name must end in .ron".to_owned());
     } else if let Some(shown) = &workings.shown {
         let notice = format!("Saved {}", printable(&path.to_string_lossy()));
-        match shown.scene.save(&path) {
-            Ok(()) => desk.notice = Some(notice),
+        match workings.eye.as_seen(shown, &workings.screen.viewport).save(&path) {
+            Ok(()) => {
+                desk.notice = Some(notice);
+                workings.watch.follow(Some(path));
+            }
             Err(error) => workings.trouble.0 = Some(error.to_string()),
         }
     }

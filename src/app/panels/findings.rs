@@ -6,6 +6,7 @@ use super::widgets::{self, command_button, row, section};
 use super::{Desk, theme};
 use crate::analysis::{CriticalPath, Diagnosis, Finding, Training};
 use crate::app::Shown;
+use crate::app::presenter::Manner;
 use crate::app::shortcuts::Command;
 use crate::run::text::{capitalised, counted, grouped, percent, shortened};
 use crate::run::time::summed;
@@ -28,6 +29,7 @@ pub(super) fn show_offer(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
             };
             let fly = Button::new("Fly there").selected(true);
             command_button(ui, &mut desk.commands, Command::ShowFinding(index), fly);
+            command_button(ui, &mut desk.commands, Command::Tour(Manner::Preview), Button::new("Take the tour"));
             let title = capitalised(finding.why.title());
             ui.label(RichText::new(title).color(theme::ALARM));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -88,28 +90,15 @@ pub(super) fn show_panel(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
 }
 
 fn card(ui: &mut Ui, finding: &Finding, is_chosen: bool) -> egui::Response {
-    let contents = |ui: &mut Ui| {
-        let response = ui.response();
-        let edge = if is_chosen {
-            theme::ALARM
-        } else if response.hovered() {
-            theme::ACCENT
-        } else {
-            theme::RULE
-        };
-        egui::Frame::new().fill(theme::CARD).stroke((1.0, edge)).corner_radius(5).inner_margin(9).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.label(RichText::new(capitalised(finding.why.title())).size(15.0).color(theme::ALARM));
-            let (bar, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 3.0), egui::Sense::hover());
-            ui.painter().rect_filled(bar, 1.5, theme::RULE);
-            let filled = bar.with_max_x(bar.left() + bar.width() * finding.lost_share.min(1.0) as f32);
-            ui.painter().rect_filled(filled, 1.5, theme::colour(palette::OUTLIER));
-            ui.label(RichText::new(format!("costs {}", cost(finding))).small().color(theme::QUIET));
-            ui.label(with_code(&finding.text));
-        });
-    };
-    let response = ui.scope_builder(egui::UiBuilder::new().sense(egui::Sense::CLICK), contents).response;
-    response.on_hover_cursor(egui::CursorIcon::PointingHand)
+    widgets::clickable_card(ui, is_chosen.then_some(theme::ALARM), |ui| {
+        ui.label(RichText::new(capitalised(finding.why.title())).size(15.0).color(theme::ALARM));
+        let (bar, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 3.0), egui::Sense::hover());
+        ui.painter().rect_filled(bar, 1.5, theme::RULE);
+        let filled = bar.with_max_x(bar.left() + bar.width() * finding.lost_share.min(1.0) as f32);
+        ui.painter().rect_filled(filled, 1.5, theme::colour(palette::OUTLIER));
+        ui.label(RichText::new(format!("costs {}", cost(finding))).small().color(theme::QUIET));
+        ui.label(with_code(&finding.text));
+    })
 }
 
 /// `text` with what stands between backticks in another colour.

@@ -14,9 +14,13 @@ mod scope_bar;
 mod settings;
 mod sheets;
 mod sound_bar;
+mod start;
 mod strip;
 mod theme;
 mod top_bar;
+mod tour;
+mod tour_bar;
+mod tour_commands;
 mod transport;
 mod widgets;
 mod world;
@@ -32,9 +36,11 @@ use super::exhibits::Exhibited;
 use super::hearing::Hearing;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
+use super::presenter::Presenter;
 use super::shortcuts::{self, Command};
+use super::watching::Watch;
 use super::{Screen, Shown, Trouble};
-use crate::scene::{Exhibit, Viewport};
+use crate::scene::{Exhibit, Scene, Stop, Subtitle, Viewport};
 
 /// At the start and after a resize, Bevy and egui need a few frames that must not wait for input.
 const SETTLING_FRAMES: u32 = 12;
@@ -42,6 +48,7 @@ const SETTLING_FRAMES: u32 = 12;
 const WIDTH_FOR_INSPECTOR: f32 = 1400.0;
 const WIDTH_FOR_TWO_PANELS: f32 = 1900.0;
 const HEIGHT_FOR_HINT: f32 = 560.0;
+const HEIGHT_FOR_STRIP_IN_TOUR: f32 = 860.0;
 
 /// The state of the panels themselves, which is no part of a scene.
 #[derive(Default)]
@@ -66,6 +73,13 @@ struct Desk {
     scrolled: f32,
     /// The brush that is being dragged.
     brush: Option<world::Brush>,
+    /// The title and the caption of the chosen stop.
+    drafts: [tour::Draft; 2],
+    /// Whether the cursor should go to that caption.
+    wants_caption: bool,
+    /// The stop that was last removed, and its index.
+    removed_stop: Option<(usize, Stop)>,
+    lessons: Option<Vec<Scene>>,
 }
 
 /// What the left panel holds.
@@ -74,6 +88,8 @@ enum Left {
     Findings,
     Intervals,
     Summary,
+    Tour,
+    Start,
 }
 
 impl Desk {
@@ -92,6 +108,8 @@ struct Workings<'w, 's> {
     trouble: ResMut<'w, Trouble>,
     pace: ResMut<'w, Pace>,
     hearing: ResMut<'w, Hearing>,
+    presenter: ResMut<'w, Presenter>,
+    watch: Res<'w, Watch>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -121,46 +139,32 @@ fn show(
         theme::add_fonts(context, &survey.faces);
         desk.put_away.clear();
         desk.intervals = default();
+        let is_demo = workings.shown.as_ref().is_some_and(|shown| shown.is_demo);
+        desk.left = if is_demo { Some(Left::Start) } else { desk.left.filter(|&left| left != Left::Start) };
     }
     let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
     if takes_keys {
-        desk.commands.extend(context.input_mut(shortcuts::pressed));
+        desk.commands.extend(context.input_mut(|input| shortcuts::pressed(input, workings.presenter.0.is_some())));
+    }
+    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| context.input(|input| !input.events.is_empty())) {
+        outing.touch();
     }
 
     let background = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(whole);
     let mut ui = egui::Ui::new(context.clone(), "desk".into(), background);
-    top_bar::show(&mut ui, desk, workings.shown.as_deref_mut());
-    if let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey.as_deref()) {
-        if shown.is_demo {
-            hint::show_invitation(&mut ui);
-        } else if !shown.scene.others.is_empty() {
-            runs::show_line(&mut ui, desk, shown);
-        } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
-            findings::show_offer(&mut ui, desk, shown);
-        }
-        if whole.height() >= HEIGHT_FOR_HINT || shown.is_demo {
-            hint::show_line(&mut ui, desk.is_flying, &shown.scene);
-        }
-        transport::show(&mut ui, desk, shown, &survey.overview);
-        if shown.scene.sound.on {
-            sound_bar::show(&mut ui, desk, shown, &workings.hearing);
-        }
-        match desk.left {
-            Some(Left::Findings) => findings::show_panel(&mut ui, desk, shown),
-            Some(Left::Intervals) => workings.pace.is_moving |= desk.intervals.show(&mut ui, shown),
-            Some(Left::Summary) => run_panel::show(&mut ui, shown, &survey.summary),
-            None => {}
-        }
-        if desk.shows_inspector {
-            inspector::show(&mut ui, desk, shown, workings.eye.pose.target);
-        }
-        scope_bar::show(&mut ui, desk, shown);
+    if !workings.presenter.fills_screen() {
+        show_panels(&mut ui, desk, &mut workings, survey.as_deref());
+    }
+    if let Some((shown, outing)) = workings.shown.as_deref().zip(workings.presenter.0.as_mut()) {
+        tour_bar::show_knob(&mut ui, shown, outing);
     }
 
     let free = ui.available_rect_before_wrap();
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
-    *workings.screen = Screen { viewport: Viewport { size, min, max }, pixels_per_point: context.pixels_per_point() };
-    let world = ui.allocate_rect(free, egui::Sense::CLICK | egui::Sense::DRAG);
+    let viewport = Viewport { size, min, max };
+    let viewport = if workings.presenter.0.is_some() { Subtitle::above(viewport) } else { viewport };
+    *workings.screen = Screen { viewport, pixels_per_point: context.pixels_per_point() };
+    let world = ui.allocate_rect(free.with_max_y(viewport.max.y), egui::Sense::CLICK | egui::Sense::DRAG);
     if let Some(destination) = desk.destination.take() {
         commands::fly(destination, &mut workings);
         workings.pace.is_moving = true;
@@ -174,4 +178,42 @@ fn show(
         workings.pace.is_moving = true;
     }
     Ok(())
+}
+
+fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, survey: Option<&Survey>) {
+    let (height, is_touring) = (ui.available_height(), workings.presenter.0.is_some());
+    top_bar::show(ui, desk, workings.shown.as_deref_mut());
+    let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey) else { return };
+    if let Some(outing) = &workings.presenter.0 {
+        tour_bar::show_steps(ui, desk, shown, outing);
+    } else if shown.is_demo {
+        hint::show_invitation(ui);
+    } else if !shown.scene.others.is_empty() {
+        runs::show_line(ui, desk, shown);
+    } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
+        findings::show_offer(ui, desk, shown);
+    }
+    if height >= HEIGHT_FOR_HINT && !is_touring || shown.is_demo {
+        hint::show_line(ui, desk.is_flying, &shown.scene);
+    }
+    if height >= HEIGHT_FOR_STRIP_IN_TOUR || !is_touring {
+        transport::show(ui, desk, shown, &survey.overview);
+    }
+    if shown.scene.sound.on {
+        sound_bar::show(ui, desk, shown, &workings.hearing);
+    }
+    match desk.left {
+        Some(Left::Findings) => findings::show_panel(ui, desk, shown),
+        Some(Left::Intervals) => workings.pace.is_moving |= desk.intervals.show(ui, shown),
+        Some(Left::Summary) => run_panel::show(ui, shown, &survey.summary),
+        Some(Left::Tour) => tour::show(ui, desk, shown, &mut workings.presenter),
+        Some(Left::Start) => start::show(ui, desk),
+        None => {}
+    }
+    if desk.shows_inspector {
+        inspector::show(ui, desk, shown, workings.eye.pose.target);
+    }
+    if !is_touring {
+        scope_bar::show(ui, desk, shown);
+    }
 }

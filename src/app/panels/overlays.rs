@@ -4,7 +4,7 @@ use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
 use super::widgets::{command_button, row};
 use super::{Desk, Workings, runs, theme};
-use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS};
+use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS, TOUR_SHORTCUTS};
 
 const CARD_WIDTH: f32 = 400.0;
 
@@ -64,7 +64,7 @@ fn keys(ui: &mut Ui, height: f32) {
         for (gesture, effect) in GESTURES {
             row(ui, None, effect, gesture);
         }
-        for &(command, ..) in SHORTCUTS {
+        for &(command, ..) in SHORTCUTS.iter().chain(TOUR_SHORTCUTS) {
             let (keys, effect) = shortcuts::describe(command, ui.ctx());
             row(ui, None, effect, &keys);
         }

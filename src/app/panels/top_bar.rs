@@ -6,6 +6,7 @@ use super::commands::Destination;
 use super::widgets::command_button;
 use super::{Desk, Left, theme};
 use crate::app::Shown;
+use crate::app::presenter::Manner;
 use crate::app::shortcuts::Command;
 use crate::run::text::counted;
 use crate::scene::Exhibit;
@@ -53,6 +54,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
                     Button::new("Fly").selected(desk.is_flying),
                 );
             });
+            folded(ui, "Tour", false, |ui| tour_menu(ui, desk));
             command_button(
                 ui,
                 &mut desk.commands,
@@ -62,6 +64,21 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| right_end(ui, desk, shown));
         });
     });
+}
+
+fn tour_menu(ui: &mut Ui, desk: &mut Desk) {
+    let manners =
+        [(Manner::Preview, "Take the tour"), (Manner::Present, "Present"), (Manner::Booth, "Loop for a booth")];
+    for (manner, name) in manners {
+        command_button(ui, &mut desk.commands, Command::Tour(manner), Button::new(name));
+    }
+    ui.separator();
+    command_button(ui, &mut desk.commands, Command::AddStop, Button::new("Add this view"));
+    for (panel, name) in [(Left::Tour, "Edit the tour"), (Left::Start, "Lessons")] {
+        if ui.add(Button::new(name).selected(desk.left == Some(panel))).clicked() {
+            desk.toggle(panel);
+        }
+    }
 }
 
 /// A menu for each question. A view's name shows it alone, and its box puts it beside the others.

@@ -27,6 +27,27 @@ pub(super) fn section(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title.to_uppercase()).small().extra_letter_spacing(1.2).color(theme::ACCENT));
 }
 
+pub(super) fn card(ui: &mut Ui, edge: egui::Color32, contents: impl FnOnce(&mut Ui)) {
+    egui::Frame::new().fill(theme::CARD).stroke((1.0, edge)).corner_radius(5).inner_margin(8).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        contents(ui);
+    });
+}
+
+/// A card that lights up under the pointer, unless it has an `edge` of its own.
+pub(super) fn clickable_card(
+    ui: &mut Ui,
+    edge: Option<egui::Color32>,
+    contents: impl FnOnce(&mut Ui),
+) -> egui::Response {
+    let framed = |ui: &mut Ui| {
+        let edge = edge.unwrap_or(if ui.response().hovered() { theme::ACCENT } else { theme::RULE });
+        card(ui, edge, contents);
+    };
+    let response = ui.scope_builder(egui::UiBuilder::new().sense(egui::Sense::CLICK), framed).response;
+    response.on_hover_cursor(egui::CursorIcon::PointingHand)
+}
+
 /// A button that asks for `command`, and names its keys on hover.
 pub(super) fn command_button(ui: &mut Ui, commands: &mut Vec<Command>, command: Command, button: egui::Button<'_>) {
     let (keys, effect) = shortcuts::describe(command, ui.ctx());

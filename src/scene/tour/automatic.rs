@@ -2,7 +2,7 @@
 
 use super::{Stop, Words};
 use crate::analysis::{Finding, Why};
-use crate::run::text::{capitalised, counted, grouped, percent};
+use crate::run::text::{counted, grouped, percent};
 use crate::run::time::rounded;
 use crate::run::{TimeRange, TimeSpec};
 use crate::scene::findings::{is_on_the_path, suiting_view};
@@ -60,7 +60,12 @@ fn playing(view: &View, subject: &Subject) -> Stop {
         watch.unwrap_or_default()
     );
     let clock = Clock { shows: Shows::Sliding, speed: SPEED, looping: false, playing: true, ..Clock::default() };
-    Stop { clock: Some(clock), ..stop("The run in time", &caption, view) }
+    let mut view = view.clone();
+    if let View::Forest(forest) = &mut view {
+        // They would draw the eye away from the columns.
+        forest.messages = false;
+    }
+    Stop { clock: Some(clock), ..stop("The run in time", &caption, &view) }
 }
 
 /// A second look at `finding`, and the words that explain that view.
@@ -101,7 +106,7 @@ fn stops_at(index: usize, subject: &Subject) -> Vec<Stop> {
     let mut stops = match halves {
         Some(((cause, cost), (second, key))) => vec![
             Stop { close_up, ..stop(&title, &format!("{cause}."), &view) },
-            stop("What it costs", &format!("{key} {cost}"), &second),
+            stop("What it costs", &format!("{cost} {key}"), &second),
         ],
         None => vec![Stop { close_up, ..stop(&title, &finding.text, &view) }],
     };
@@ -128,7 +133,7 @@ impl Scene {
     /// A flight from the overview through each finding. It has at least one stop.
     pub fn automatic_tour(&self, subject: &Subject) -> Vec<Stop> {
         let overview = Self::opening_views(subject).into_iter().next().unwrap_or(View::Forest(Forest::default()));
-        let mut stops = vec![stop(&capitalised(&self.title()), &introduction(&overview, subject), &overview)];
+        let mut stops = vec![stop(&self.title(), &introduction(&overview, subject), &overview)];
         if let Ok(Some(change)) = self.what_changed(subject) {
             stops.push(stop("What changed", &change, &overview));
         }

@@ -49,10 +49,10 @@ impl Film {
             scene.tour = scene.automatic_tour(subject);
         }
         scene.sound.on = true;
-        let first = scene.visit_stop(0, subject, progress)?;
+        let first = scene.visit_stop(&scene.tour[0], 0, subject, progress)?;
         let mut film = Self { viewport: first.stage(viewport), legs: vec![Leg::first(first)], drawn: None };
         for index in 1..scene.tour.len() {
-            let visit = scene.visit_stop(index, subject, progress)?;
+            let visit = scene.visit_stop(&scene.tour[index], index, subject, progress)?;
             let last = film.take(index - 1, film.legs[index - 1].seconds());
             let leg = last.and_then(|(left, shot)| Leg::new(&left, &shot, visit));
             film.legs.push(leg.map_err(Error::at(scene.source.path()))?);

@@ -29,9 +29,20 @@ pub struct Visit {
 }
 
 impl Scene {
-    /// Works out the stop with this index. If it turns the knob, the run is simulated again.
-    pub fn visit_stop(&self, index: usize, subject: &Arc<Subject>, progress: &Progress) -> Result<Visit, Error> {
-        let stop = &self.tour[index];
+    /// What is said at `stop`, which has this index in the tour.
+    pub fn subtitle(&self, stop: &Stop, index: usize, subject: &Subject) -> run::Result<Subtitle> {
+        let [title, caption] = [&stop.title, &stop.caption].map(|words| words.said_of(self, subject));
+        Ok(Subtitle { title: title?, caption: caption?, stop: index, stops: self.tour.len() })
+    }
+
+    /// Works out `stop`, which has this index in the tour. If it turns the knob, the run is simulated again.
+    pub fn visit_stop(
+        &self,
+        stop: &Stop,
+        index: usize,
+        subject: &Arc<Subject>,
+        progress: &Progress,
+    ) -> Result<Visit, Error> {
         let blame = |error| Error::at(self.source.path())(run::Error::Invalid(format!("stop {}: {error}", index + 1)));
         let scene = self.with_stop(stop).map_err(blame)?;
         let subject =
@@ -58,8 +69,7 @@ impl Visit {
         if std::mem::take(&mut scene.clock.playing) {
             scene.clock.toggle(run);
         }
-        let [title, caption] = [&stop.title, &stop.caption].map(|words| words.said_of(&scene, &subject));
-        let subtitle = Subtitle { title: title?, caption: caption?, stop: index, stops: scene.tour.len() };
+        let subtitle = scene.subtitle(stop, index, &subject)?;
         let reading = (subtitle.title.chars().count() + subtitle.caption.chars().count()) as f32 / LETTERS_PER_SECOND;
         let playing = if scene.clock.playing { scene.clock.seconds_left(run) as f32 } else { 0.0 };
         let is_close = stop.close_up && stop.camera.is_none() && !scene.exhibits.is_empty();
