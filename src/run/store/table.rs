@@ -40,6 +40,8 @@ pub(in crate::run) trait Record: Pod + Send + Sync {
 /// A chunk of a table: some rows, over a stretch of time.
 struct Slab {
     chunk: Chunk,
+    /// The last time that it or any slab before it in its group covers.
+    reach: Nanos,
     checked: AtomicBool,
 }
 
@@ -64,9 +66,12 @@ impl<R: Record> Table<R> {
         let mut groups: Vec<Group> = Vec::new();
         for chunk in chunks {
             let (first_row, rows) = (chunk.header.first_row, chunk.header.rows);
-            let slab = Slab { chunk, checked: AtomicBool::new(false) };
+            let slab = Slab { chunk, reach: chunk.header.until, checked: AtomicBool::new(false) };
             match groups.last_mut() {
-                Some(last) if (last.first_row, last.rows) == (first_row, rows) => last.slabs.push(slab),
+                Some(last) if (last.first_row, last.rows) == (first_row, rows) => {
+                    let reach = last.slabs.last().map_or(slab.reach, |before| before.reach.max(slab.reach));
+                    last.slabs.push(Slab { reach, ..slab });
+                }
                 Some(last) if first_row - last.first_row < last.rows => {
                     return Err(chunk.damaged("two chunks overlap"));
                 }
@@ -112,7 +117,8 @@ impl<R: Record> Table<R> {
     /// The records of `row` that begin before `to` and reach `from`, in order.
     pub fn touching(&self, row: u32, from: Nanos, to: Nanos) -> Result<impl Iterator<Item = &R>> {
         let (slabs, row) = self.slabs(row);
-        let begun = slabs.iter().take_while(|slab| slab.chunk.header.from < to);
+        let reaching = &slabs[slabs.partition_point(|slab| slab.reach < from)..];
+        let begun = reaching.iter().take_while(|slab| slab.chunk.header.from < to);
         let pieces = begun.filter(|slab| slab.chunk.header.until >= from).map(|slab| {
             let piece = self.piece(slab, row)?;
             let before = |time| piece.partition_point(|record| record.time() < time);

@@ -21,6 +21,12 @@ const MOST_ARCS: usize = 300;
 const MOST_READ: usize = 1 << 15;
 const LEAST_READ_OF_EACH: usize = 16;
 
+/// How long the mean processor takes to send `count` messages. Looking no further keeps a frame's cost off the run's length.
+fn time_for(count: u32, run: &Run) -> Nanos {
+    let share = f64::from(count) * run.processors().len() as f64 / run.catalog().messages.count as f64;
+    run.whole().at(share.min(1.0))
+}
+
 /// One message, or all that go from one column to another.
 #[derive(Clone, Copy)]
 struct Flight {
@@ -36,7 +42,10 @@ fn read(run: &Run, processors: &[u32], recent: TimeRange, both_ways: bool) -> Re
     for &own in processors {
         let sent = message_excerpt(run, own, Direction::Sent, recent, most)?;
         flights.extend(sent.into_iter().map(|(message, count)| Flight { ends: [own, message.peer], count, message }));
-        let later = TimeRange::new(if both_ways { recent.from } else { recent.to }, run.whole().to);
+        let later = TimeRange::new(
+            if both_ways { recent.from } else { recent.to },
+            recent.to.saturating_add(time_for(32, run)),
+        );
         let is_new = |message: &Message| {
             message.sent < recent.from || message.sent < recent.to && processors.binary_search(&message.peer).is_err()
         };
@@ -68,7 +77,7 @@ pub(super) fn draw<'a>(
 ) -> Result<()> {
     let (run, now) = (&inputs.subject.run, inputs.moment.window.to);
     let Some(length) = inputs.moment.moving_length.filter(|_| run.catalog().messages.count > 0) else { return Ok(()) };
-    let fading = inputs.subject.diagnosis.period.unwrap_or(length / 4).min(length).max(1);
+    let fading = inputs.subject.diagnosis.period.unwrap_or(length / 4).min(length).min(time_for(8, run)).max(1);
     let recent = inputs.moment.range.clip(TimeRange::new(now - fading, now));
     let most_senders = MOST_READ / LEAST_READ_OF_EACH;
     let stride = run.processors().len().div_ceil(most_senders) as u32;
