@@ -5,8 +5,9 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC1091
 command -v cargo >/dev/null || ! [[ -f $HOME/.cargo/env ]] || source "$HOME/.cargo/env"
 
-# A linker, ALSA for the sound, Mesa's Vulkan drivers (one of which needs no GPU), and what a window loads at run time.
-viewer_packages=(gcc libc6-dev pkg-config libasound2-dev
+# A linker, ALSA for the sound, udev for gamepads, Mesa's Vulkan drivers (one of which needs no GPU),
+# and what a window loads at run time.
+viewer_packages=(gcc libc6-dev pkg-config libasound2-dev libudev-dev
   libvulkan1 mesa-vulkan-drivers libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
 
 # Installs the viewer's packages and the given ones, where they are missing.

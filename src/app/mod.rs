@@ -6,6 +6,7 @@ mod composing;
 mod engine;
 mod exhibits;
 mod fonts;
+mod gamepad;
 mod hearing;
 mod loading;
 mod marks;

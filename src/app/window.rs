@@ -8,7 +8,7 @@ use bevy_egui::EguiPlugin;
 use super::camera::Eye;
 use super::engine::{self, Adapter};
 use super::loading::{self, Job, Loading, Opening};
-use super::{Screen, Shown, Step, hearing, panels, presenter, watching, world_plugin};
+use super::{Screen, Shown, Step, gamepad, hearing, panels, presenter, watching, world_plugin};
 use crate::scene::{Pose, Viewport};
 
 const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
@@ -35,6 +35,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
             loading::plugin,
             watching::plugin,
             presenter::plugin,
+            gamepad::plugin,
             hearing::plugin,
             panels::plugin,
         ))

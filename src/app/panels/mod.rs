@@ -33,6 +33,7 @@ use self::dialogs::Dialogs;
 use super::camera::Eye;
 use super::composing::Hovered;
 use super::exhibits::Exhibited;
+use super::gamepad::{Grip, Pads};
 use super::hearing::Hearing;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
@@ -80,6 +81,8 @@ struct Desk {
     /// The stop that was last removed, and its index.
     removed_stop: Option<(usize, Stop)>,
     lessons: Option<Vec<Scene>>,
+    /// The stop at which the pointer last did something. At any other, it points at nothing.
+    pointed_at_stop: Option<usize>,
 }
 
 /// What the left panel holds.
@@ -123,6 +126,7 @@ fn show(
     mut hovered: ResMut<Hovered>,
     window: Single<&Window>,
     survey: Option<Res<Survey>>,
+    pads: Res<Pads>,
     exhibits: Query<&Exhibited>,
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -146,7 +150,9 @@ fn show(
     if takes_keys {
         desk.commands.extend(context.input_mut(|input| shortcuts::pressed(input, workings.presenter.0.is_some())));
     }
-    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| context.input(|input| !input.events.is_empty())) {
+    let is_gripped = follow_pads(&mut pads.grip(), desk, &mut workings);
+    let is_touched = is_gripped || context.input(|input| !input.events.is_empty());
+    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| is_touched) {
         outing.touch();
     }
 
@@ -178,6 +184,16 @@ fn show(
         workings.pace.is_moving = true;
     }
     Ok(())
+}
+
+/// Returns whether a gamepad is being used.
+fn follow_pads(grip: &mut Grip, desk: &mut Desk, workings: &mut Workings) -> bool {
+    desk.commands.extend(grip.commands(workings.presenter.0.is_some()));
+    let moved = grip.movement(workings.pace.seconds, desk.is_flying).zip(workings.shown.as_deref_mut());
+    let Some((movement, shown)) = moved else { return !desk.commands.is_empty() };
+    workings.eye.steer(shown, movement);
+    workings.pace.is_moving = true;
+    true
 }
 
 fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, survey: Option<&Survey>) {

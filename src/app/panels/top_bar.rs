@@ -14,7 +14,8 @@ use crate::views::{Topic, View};
 
 /// In narrower windows the ways of looking, and then the views, fold into menus.
 const WIDTH_FOR_LOOKS: f32 = 1500.0;
-const WIDTH_FOR_VIEWS: f32 = 1150.0;
+const WIDTH_FOR_VIEWS: f32 = 1240.0;
+const WIDTH_FOR_TITLE: f32 = 100.0;
 
 /// Shows `buttons` in the bar if there `is_room`, and else in a menu.
 fn folded(ui: &mut Ui, name: &str, is_room: bool, buttons: impl FnOnce(&mut Ui)) {
@@ -148,5 +149,7 @@ fn right_end(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
             desk.left = Some(Left::Summary);
         }
     }
-    ui.add(egui::Label::new(RichText::new(shown.scene.title()).color(theme::QUIET)).truncate());
+    if ui.available_width() > WIDTH_FOR_TITLE {
+        ui.add(egui::Label::new(RichText::new(shown.scene.title()).color(theme::QUIET)).truncate());
+    }
 }

@@ -33,6 +33,18 @@ pub(super) fn handle(
     takes_keys: bool,
 ) -> Option<(usize, u32)> {
     let (shown, viewport) = (workings.shown.as_deref_mut()?, workings.screen.viewport);
+    let stop = workings.presenter.0.as_ref().map(|outing| outing.stop).filter(|_| workings.eye.is_led);
+    if stop.is_none()
+        || world.ctx.input(|input| {
+            input.pointer.delta() != egui::Vec2::ZERO || input.pointer.any_down() || input.is_scrolling()
+        })
+    {
+        desk.pointed_at_stop = stop;
+    }
+    let is_aside = desk.pointed_at_stop != stop;
+    if is_aside && workings.presenter.fills_screen() {
+        world.ctx.set_cursor_icon(egui::CursorIcon::None);
+    }
     let lens = Lens::new(workings.eye.pose, viewport);
     let mut navigation = Navigation { eye: &mut workings.eye, shown, viewport, is_flying: desk.is_flying };
     let (modifiers, origin) = world.ctx.input(|input| (input.modifiers, input.pointer.press_origin()));
@@ -51,7 +63,7 @@ pub(super) fn handle(
         return None;
     }
 
-    let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged());
+    let pointer = world.hover_pos().or(world.interact_pointer_pos()).filter(|_| !world.dragged() && !is_aside);
     let hit = pointer.and_then(|pointer| navigation.pick(pointer, exhibits.iter()));
     let moves_camera = desk.is_flying || world.dragged() && !world.dragged_by(egui::PointerButton::Primary);
     let aim = origin.filter(|_| world.dragged()).or(pointer).filter(|_| !moves_camera);
