@@ -6,6 +6,7 @@ mod bad_input;
 mod characteristics;
 mod commands;
 mod comparing;
+mod crowds;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;

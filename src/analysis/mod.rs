@@ -3,6 +3,7 @@
 mod actors;
 mod behaviour;
 mod call_tree;
+mod cast;
 mod characteristics;
 mod comparison;
 mod diagnosis;
@@ -24,6 +25,7 @@ mod prediction;
 mod regions;
 mod sample;
 mod scaling;
+mod standouts;
 mod summary;
 mod tracing_cost;
 mod visits;
@@ -31,6 +33,7 @@ mod visits;
 pub use actors::Actors;
 pub use behaviour::behaviour_groups;
 pub use call_tree::{BandSeconds, CallTree, Cost};
+pub use cast::{Cast, Each, MOST_MEASURED};
 pub use characteristics::{Characteristics, OperationTimes, Parameters, Pop, Scope};
 pub use comparison::{
     Alignment, BandChange, Changed, Comparison, LEAST_CHANGE, MOST_RUNS, Milestones, Pairs, RankChange, RegionChange,
@@ -55,5 +58,6 @@ pub use prediction::{Changes, Network, Prediction, Replay, Sharing};
 pub use regions::{RegionTime, find_interval, region_times, tally_intervals};
 pub use sample::Sample;
 pub use scaling::{Factor, RunFigures, ScaledRun, ScalingStudy, is_series};
+pub use standouts::{MOST_WORKING, standouts};
 pub use summary::Summary;
 pub use tracing_cost::{ThreadCost, TracingCost};

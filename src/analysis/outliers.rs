@@ -1,7 +1,7 @@
 //! Which processors stand clearly above the others of their kind.
 
-use super::Sample;
-use crate::run::{Band, BandTimes, Kind, Processor, Run};
+use super::{Cast, Each, Sample};
+use crate::run::{Band, BandTimes, Kind, Run};
 
 /// Work this share above the median is noticeable in any window, however noisy.
 const NOTICEABLE: f64 = 0.08;
@@ -16,10 +16,11 @@ const DEVIATIONS: f64 = 6.0;
 /// How each processor's work compares with that of its kind.
 pub struct Standing {
     /// Each processor's share of the window that was work.
-    pub work: Vec<f64>,
+    pub work: Each<f64>,
     /// The processors that stand out, highest first.
     pub outliers: Vec<u32>,
     norms: [Norm; Kind::ALL.len()],
+    /// In the order of the cast.
     is_outlier: Vec<bool>,
 }
 
@@ -51,20 +52,19 @@ impl Norm {
 }
 
 /// Each processor's share of work in `sample`, and the norm of each kind.
-fn survey(sample: &Sample<'_>) -> (Vec<f64>, [Norm; Kind::ALL.len()]) {
+fn survey(sample: &Sample<'_>) -> (Each<f64>, [Norm; Kind::ALL.len()]) {
     // Work that all processors repeat makes none of them a cause.
     let share = |times: &BandTimes| (times.work() - times[Band::Duplicated]) as f64 / times.total().max(1) as f64;
-    let work: Vec<_> = sample.bands.iter().map(share).collect();
-    let norms = Kind::ALL.map(|kind| {
-        let own = work.iter().zip(sample.run.processors()).filter(|(_, processor)| processor.kind() == kind);
-        Norm::of(own.map(|(&share, _)| share).collect())
-    });
+    let work = sample.cast.each(sample.bands.iter().map(share).collect());
+    let typical = work.pairs().filter(|pair| sample.cast.is_typical(pair.0));
+    let typical: Vec<_> = typical.map(|(id, &share)| (sample.run.processors()[id as usize].kind(), share)).collect();
+    let norms = Kind::ALL.map(|kind| Norm::of(typical.iter().filter(|own| own.0 == kind).map(|own| own.1).collect()));
     (work, norms)
 }
 
 /// The work of a whole run, which each of its windows is judged against.
 pub struct Baseline {
-    work: Vec<f64>,
+    work: Each<f64>,
     norms: [Norm; Kind::ALL.len()],
     /// Whether any processor has extra work over the whole run.
     has_causes: bool,
@@ -75,8 +75,8 @@ impl Baseline {
     pub fn of(whole: &Sample<'_>) -> Self {
         let (run, (work, norms)) = (whole.run, survey(whole));
         let mut baseline = Self { work, norms, has_causes: false };
-        baseline.has_causes =
-            compared(run).any(|(index, kind)| baseline.extra(index, kind) > norms[kind].spread.max(LEAST_SHARE));
+        baseline.has_causes = compared(run, &whole.cast)
+            .any(|(index, kind)| baseline.extra(index, kind) > norms[kind].spread.max(LEAST_SHARE));
         baseline
     }
 
@@ -86,8 +86,8 @@ impl Baseline {
 }
 
 /// The index and the kind of each processor that can stand out.
-fn compared(run: &Run) -> impl Iterator<Item = (usize, usize)> {
-    let kinds = run.processors().iter().map(Processor::kind).enumerate();
+fn compared(run: &Run, cast: &Cast) -> impl Iterator<Item = (usize, usize)> {
+    let kinds = cast.members().map(|id| (id as usize, run.processors()[id as usize].kind()));
     kinds.filter(|&(_, kind)| kind.shares_work()).map(|(index, kind)| (index, kind as usize))
 }
 
@@ -113,14 +113,16 @@ impl Standing {
                 is_clear && (keeps_its_excess || !whole.has_causes)
             }
         };
-        let outliers = compared(run).filter(stands_out).map(|(index, _)| index as u32).collect();
+        let outliers = compared(run, &sample.cast).filter(stands_out).map(|(index, _)| index as u32).collect();
         Self { work, outliers: Vec::new(), norms, is_outlier: Vec::new() }.with_outliers(outliers)
     }
 
-    /// The same, with others that stand out.
+    /// The same, with others that stand out, as far as they were measured.
     pub fn with_outliers(self, mut outliers: Vec<u32>) -> Self {
         let mut is_outlier = vec![false; self.work.len()];
-        outliers.retain(|&processor| !std::mem::replace(&mut is_outlier[processor as usize], true));
+        let slot = |processor| self.work.cast.slot(processor);
+        outliers
+            .retain(|&processor| slot(processor).is_some_and(|slot| !std::mem::replace(&mut is_outlier[slot], true)));
         outliers.sort_by(|&a, &b| self.work[b as usize].total_cmp(&self.work[a as usize]));
         Self { outliers, is_outlier, ..self }
     }
@@ -132,7 +134,7 @@ impl Standing {
 
     /// Whether `processor` stands out.
     pub fn is_outlier(&self, processor: u32) -> bool {
-        self.is_outlier[processor as usize]
+        self.work.cast.slot(processor).is_some_and(|slot| self.is_outlier[slot])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Metric;
+use super::{Cast, Each, Metric};
 use crate::run::{Band, BandTimes, Error, Nanos, Result, Run, TimeRange};
 
 /// Below this many processors, handing work to another thread costs more than it saves.
@@ -18,6 +18,8 @@ pub struct Sample<'a> {
     pub bands: Vec<BandTimes>,
     /// The interval that it is limited to, with its callees.
     pub interval: Option<u32>,
+    /// Whose the bands are, unless it is of `only` some.
+    pub cast: Cast,
     only: Option<&'a [u32]>,
 }
 
@@ -30,7 +32,7 @@ impl<'a> Sample<'a> {
     /// Measures `window` inside an `interval`, on `only` some processors in their order. As in DVM, all take as long
     /// as the one that is longest in the interval, and are idle for the rest. That costs a look at each span.
     pub fn within(run: &'a Run, window: TimeRange, interval: Option<u32>, only: Option<&'a [u32]>) -> Result<Self> {
-        let mut sample = Self { run, window, bands: Vec::new(), interval, only };
+        let mut sample = Self { run, window, bands: Vec::new(), interval, cast: Cast::everyone(run), only };
         let Some(interval) = interval else {
             return Ok(Self { bands: sample.each(|processor| run.band_times(processor, window))?, ..sample });
         };
@@ -55,9 +57,20 @@ impl<'a> Sample<'a> {
         Ok(sample)
     }
 
-    /// The same, if the `bands` are known.
+    /// Measures `window` on a `cast`.
+    pub fn of_cast(run: &'a Run, window: TimeRange, cast: Cast) -> Result<Self> {
+        let sample = Self { run, window, bands: Vec::new(), interval: None, cast, only: None };
+        Ok(Self { bands: sample.each(|processor| run.band_times(processor, window))?, ..sample })
+    }
+
+    /// The value of `metric` on each of its cast.
+    pub fn by_processor(&self, metric: &Metric) -> Result<Each<f64>> {
+        Ok(self.cast.each(self.values(metric)?))
+    }
+
+    /// Every processor, if the `bands` are known.
     pub fn known(run: &'a Run, window: TimeRange, interval: Option<u32>, bands: Vec<BandTimes>) -> Self {
-        Self { run, window, bands, interval, only: None }
+        Self { run, window, bands, interval, cast: Cast::everyone(run), only: None }
     }
 
     /// What the bands of each processor add up to.
@@ -68,12 +81,10 @@ impl<'a> Sample<'a> {
     fn each<T: Send>(&self, query: impl Fn(u32) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
         match self.only {
             Some(processors) => processors.iter().copied().map(query).collect(),
-            None => self
-                .run
-                .processor_ids()
+            None => (0..self.cast.count())
                 .into_par_iter()
                 .with_min_len(if self.interval.is_some() { 1 } else { LEAST_PER_THREAD })
-                .map(query)
+                .map(|slot| query(self.cast.member(slot)))
                 .collect(),
         }
     }
@@ -116,10 +127,8 @@ impl<'a> Sample<'a> {
         let catalog = self.run.catalog();
         let counter = catalog.counters.iter().position(|known| known == name);
         let counter = counter.ok_or_else(|| Error::Invalid(format!("the run has no counter {name:?}")))?;
-        let slot = |processor: u32| match self.only {
-            Some(processors) => processors.iter().position(|&asked| asked == processor),
-            None => Some(processor as usize),
-        };
+        let slots: Option<foldhash::HashMap<_, _>> = self.only.map(|only| only.iter().copied().zip(0..).collect());
+        let slot = |processor| slots.as_ref().map_or(self.cast.slot(processor), |slots| slots.get(&processor).copied());
         let mut means = vec![0.0; self.bands.len()];
         for (index, series) in (0..).zip(&catalog.series).filter(|(_, series)| series.counter as usize == counter) {
             if let Some(slot) = series.processor.and_then(slot) {

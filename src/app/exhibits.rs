@@ -8,9 +8,9 @@ use bevy::prelude::*;
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task};
 
-use super::camera::FLYING;
+use super::camera::{Eye, FLYING};
 use super::pace::Pace;
-use super::{Shown, Step, Trouble};
+use super::{Screen, Shown, Step, Trouble};
 use crate::run;
 use crate::scene::{Placed, Showing};
 use crate::views::{Drawing, Subject};
@@ -133,18 +133,19 @@ fn redraw(
     mut exhibits: Query<&mut Exhibited>,
     mut trouble: ResMut<Trouble>,
     mut pace: ResMut<Pace>,
+    eye: Single<&Eye>,
+    screen: Res<Screen>,
 ) {
     let Shown { scene, subject, .. } = &*shown;
-    let places = scene.arrange(subject);
+    let showings = scene.showings(subject, eye.pose, screen.viewport);
     for mut exhibited in &mut exhibits {
-        let (goal, is_new) = (places[exhibited.index], exhibited.last_request.is_none());
+        let ((goal, showing), is_new) = (showings[exhibited.index].clone(), exhibited.last_request.is_none());
         exhibited.placed = if is_new { goal } else { glided(exhibited.placed, goal, &mut pace) };
         if let Some(outcome) = exhibited.task.as_mut().and_then(check_ready) {
             exhibited.task = None;
             exhibited.accept(outcome, &mut trouble);
             pace.is_moving = true;
         }
-        let showing = scene.showing(&scene.exhibits[exhibited.index], subject);
         let last = exhibited.last_request.as_ref().map(|last| &last.showing);
         let is_same_run = exhibited.last_request.as_ref().is_some_and(|last| Arc::ptr_eq(&last.subject, subject));
         if exhibited.task.is_none() && (last != Some(&showing) || !is_same_run) {

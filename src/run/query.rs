@@ -149,6 +149,17 @@ impl Run {
         0..self.processors().len() as u32
     }
 
+    /// The processors of the rank at `cell`.
+    pub fn lanes_of(&self, cell: u32) -> Range<u32> {
+        let all = self.processors();
+        let first = |cell: u32| match all.get(cell as usize) {
+            // Most large runs have one processor to a rank, which needs no search.
+            Some(guess) if guess.cell == cell && self.ranks() as usize == all.len() => cell,
+            _ => all.partition_point(|processor| processor.cell < cell) as u32,
+        };
+        first(cell)..first(cell + 1)
+    }
+
     /// The number of ranks.
     pub fn ranks(&self) -> u32 {
         self.processors().last().map_or(0, |last| last.cell + 1)

@@ -78,6 +78,12 @@ pub fn grouped(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+/// An estimated count, to two digits: `about 16,000`.
+pub fn roughly(count: u64) -> String {
+    let step = 10_u64.pow(count.max(10).ilog10() - 1);
+    format!("about {}", grouped((count + step / 2) / step * step))
+}
+
 /// A count and its noun: `1 processor`, `4,096 processors`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })

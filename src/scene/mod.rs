@@ -148,6 +148,7 @@ impl Scene {
             finding,
             ageing,
             peers: None,
+            sight: None,
         }
     }
 

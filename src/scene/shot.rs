@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Placed, Pose, Scene, Subtitle, Viewport};
+use super::{Lens, Placed, Pose, Scene, Showing, Subtitle, Viewport};
 use crate::run::Result;
 use crate::views::{Drawing, Subject};
 
@@ -23,13 +23,20 @@ pub struct Shot {
 }
 
 impl Scene {
-    pub(super) fn staged(&self, subject: &Subject) -> Result<Vec<Staged>> {
-        let places = self.arrange(subject).into_iter().enumerate();
-        places.map(|(index, placed)| Ok((placed, Arc::new(self.draw(index, subject)?)))).collect()
+    /// The place of each exhibit and what it is drawn from, for a camera at `pose`.
+    pub fn showings(&self, subject: &Subject, pose: Pose, viewport: Viewport) -> Vec<(Placed, Showing)> {
+        let lens = Lens::new(pose, viewport);
+        let each = self.arrange(subject).into_iter().zip(&self.exhibits);
+        each.map(|(placed, it)| (placed, self.showing(it, subject).seen_through(&lens, &placed, subject))).collect()
     }
 
     /// Draws the scene as it is now.
     pub fn shot(&self, subject: &Subject, viewport: Viewport) -> Result<Shot> {
-        Ok(Shot { drawings: self.staged(subject)?, pose: self.pose(subject, &viewport), viewport, subtitle: None })
+        let pose = self.pose(subject, &viewport);
+        Ok(Shot { drawings: staged(&self.showings(subject, pose, viewport), subject)?, pose, viewport, subtitle: None })
     }
+}
+
+pub(super) fn staged(showings: &[(Placed, Showing)], subject: &Subject) -> Result<Vec<Staged>> {
+    showings.iter().map(|(placed, showing)| Ok((*placed, Arc::new(showing.draw(subject)?)))).collect()
 }

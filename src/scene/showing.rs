@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Exhibit, Scene};
+use glam::Vec3;
+
+use super::{Exhibit, Lens, Placed, Scene};
 use crate::analysis::Alignment;
 use crate::run::Result;
 use crate::run::text::elided;
-use crate::views::{Ageing, Drawing, Inputs, Moment, Peers, Subject, View, palette};
+use crate::views::{Ageing, Drawing, Inputs, Moment, Peers, Sight, Subject, View, palette};
 
 /// All that a drawing depends on besides the runs, so that it can be made on another thread.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,7 @@ pub struct Showing {
     selection: BTreeSet<u32>,
     finding: Option<usize>,
     ageing: Ageing,
+    sight: Option<Sight>,
 }
 
 impl Showing {
@@ -36,10 +39,23 @@ impl Showing {
             finding,
             ageing,
             peers: Some(Peers { first, moment, alignment, runs: &self.peers }),
+            sight: self.sight,
         }
     }
 
-    /// Whether only the play head or the selection differ, so that both cost about as much to draw.
+    /// The same for an exhibit that is `placed` before a `lens`, if it shows more from there than from afar.
+    pub fn seen_through(self, lens: &Lens, placed: &Placed, first: &Subject) -> Self {
+        let (inverse, focal_length) = (placed.transform.inverse(), lens.focal_length());
+        let sight = Sight {
+            eye: inverse.transform_point3(lens.pose.eye()),
+            ahead: inverse.transform_vector3(lens.pose.rotation() * Vec3::NEG_Z).normalize(),
+            focal_length,
+            reach: (lens.viewport.size.length() / 2.0 / focal_length).atan(),
+        };
+        Self { sight: self.view.opens_for(&first.member(self.run).run, sight).then_some(sight), ..self }
+    }
+
+    /// Whether only the play head, the camera or the selection differ, so that both cost about as much to draw.
     pub fn resembles(&self, other: &Self) -> bool {
         let scales =
             |Self { moment, alignment, .. }: &Self| (moment.range, moment.moving_length, moment.interval, *alignment);
@@ -86,6 +102,7 @@ impl Scene {
             selection: self.selection.iter().filter_map(|&each| first.company.processor_in(run, each)).collect(),
             finding: self.finding.filter(|_| run == 0),
             ageing: self.ageing,
+            sight: None,
         }
     }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Drawing, Inputs, LegendEntry, Subject, palette};
-use crate::run::text::grouped;
+use crate::analysis::{Cast, Each};
+use crate::run::text::{grouped, roughly};
 use crate::run::{Band, Nanos, Result, TimeSpec};
 
 /// How long a processor may be silent. What is left out is fitted to the run.
@@ -32,33 +33,38 @@ impl Ageing {
 /// How far each processor is still there, from 1 down to 0.
 pub struct Presence {
     /// It is empty if all are fully there.
-    levels: Vec<f32>,
+    levels: Each<f32>,
 }
 
 impl Presence {
     /// At the play head. Totals have no present, and show all.
     pub fn of(inputs: &Inputs<'_>) -> Result<Self> {
+        Self::among(inputs, &Cast::of(&inputs.subject.run, []))
+    }
+
+    /// The same for a `cast`. The others count as there.
+    pub(super) fn among(inputs: &Inputs<'_>, cast: &Cast) -> Result<Self> {
         let (run, now, mut levels) = (&inputs.subject.run, inputs.moment.window.to, Vec::new());
         if inputs.moment.moving_length.is_none() || run.is_counters_only() {
-            return Ok(Self { levels });
+            return Ok(Self { levels: cast.each(levels) });
         }
         let [dims, gone] = inputs.ageing.times(inputs.subject);
-        for (processor, record) in (0..).zip(run.processors()) {
-            if record.totals[Band::Idle] <= dims && run.catalog().last_heard.is_empty() {
+        for (slot, processor) in cast.members().enumerate() {
+            if run.processors()[processor as usize].totals[Band::Idle] <= dims && run.catalog().last_heard.is_empty() {
                 continue;
             }
             let age = run.silence(processor, now, gone)?;
             if age > dims {
-                levels.resize(run.processors().len(), 1.0);
-                levels[processor as usize] = ((gone - age) as f32 / (gone - dims).max(1) as f32).max(0.0);
+                levels.resize(cast.count(), 1.0);
+                levels[slot] = ((gone - age) as f32 / (gone - dims).max(1) as f32).max(0.0);
             }
         }
-        Ok(Self { levels })
+        Ok(Self { levels: cast.each(levels) })
     }
 
     /// That of `processor`.
     pub fn level(&self, processor: u32) -> f32 {
-        self.levels.get(processor as usize).copied().unwrap_or(1.0)
+        self.levels.of(processor).copied().unwrap_or(1.0)
     }
 
     /// That of the processor that is most there.
@@ -72,10 +78,13 @@ impl Presence {
             return;
         }
         drawing.dim(|processor| self.level(processor));
-        let gone = self.levels.iter().filter(|&&level| level == 0.0).count() as u64;
-        let dimmed = self.levels.iter().filter(|&&level| level < 1.0).count() as u64 - gone;
-        let counts = [(dimmed, "dimmed"), (gone, "gone")].into_iter().filter(|count| count.0 > 0);
-        let counts: Vec<_> = counts.map(|(count, state)| format!("{} {state}", grouped(count))).collect();
+        let (cast, words) = (&self.levels.cast, if self.levels.cast.is_everyone() { grouped } else { roughly });
+        let count = |is_gone: bool| {
+            let like = self.levels.pairs().filter(|&(_, &level)| level < 1.0 && (level == 0.0) == is_gone);
+            cast.estimate(like.map(|(processor, _)| processor))
+        };
+        let counts = [(count(false), "dimmed"), (count(true), "gone")].into_iter().filter(|count| count.0 > 0);
+        let counts: Vec<_> = counts.map(|(count, state)| format!("{} {state}", words(count))).collect();
         let faint = palette::POINT.towards(palette::BACKGROUND, 0.65);
         drawing.caption.legend.push(LegendEntry::new(faint, format!("silent: {}", counts.join(", "))));
     }

@@ -2,7 +2,7 @@
 
 use super::palette;
 use super::{Controls, Inputs, LegendEntry, Subject};
-use crate::analysis::{Metric, Sample, Unit};
+use crate::analysis::{Each, Metric, Sample, Unit};
 use crate::run::Result;
 use crate::run::time::summed;
 
@@ -14,14 +14,14 @@ const LEAST_OF_WINDOW: f64 = 0.05;
 pub(super) struct Gauge {
     pub metric: Metric,
     /// For each processor. Shares of the window are in seconds.
-    pub values: Vec<f64>,
+    pub values: Each<f64>,
     /// From the metric's own unit to that of the values.
     factor: f64,
     is_time: bool,
 }
 
 /// The metric to show: the `chosen` one, or else work, or the best that a run without times has.
-fn metric_or_usual(chosen: Option<&Metric>, subject: &Subject) -> Metric {
+pub(super) fn metric_or_usual(chosen: Option<&Metric>, subject: &Subject) -> Metric {
     chosen.or(subject.telling.first().filter(|_| subject.run.is_counters_only())).cloned().unwrap_or(Metric::Work)
 }
 
@@ -47,7 +47,7 @@ impl Gauge {
         let factor = if is_share { sample.length() as f64 / 1e9 } else { 1.0 };
         let is_in_seconds = matches!(&metric, Metric::Measure(name)
             if subject.run.catalog().measures.iter().any(|measure| measure.name == *name && measure.unit == "s"));
-        let values = sample.values(&metric)?.into_iter().map(|value| value * factor).collect();
+        let values = sample.cast.each(sample.values(&metric)?.into_iter().map(|value| value * factor).collect());
         Ok(Self { metric, values, factor, is_time: is_share || is_in_seconds })
     }
 

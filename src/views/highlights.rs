@@ -7,8 +7,8 @@ use glam::Vec3;
 use super::names::full_name;
 use super::palette::{self, Colour};
 use super::{Inputs, Label, LabelStyle, LegendEntry};
-use crate::analysis::{Finding, Sample, Standing};
-use crate::run::text::{counted, grouped, percent, significant};
+use crate::analysis::{Finding, MOST_WORKING, Sample, Standing};
+use crate::run::text::{capitalised, counted, grouped, percent, roughly, significant};
 use crate::run::{Block, Result, Run, TimeRange};
 
 /// A multiple of a median below this share of the window says nothing.
@@ -81,7 +81,7 @@ impl<'a> Highlights<'a> {
     /// The work of `processor` as a multiple of its kind's median, if that is a telling number.
     fn excess(&self, processor: u32) -> Option<f64> {
         let median = self.standing.median(self.run.processors()[processor as usize].kind());
-        (median > LEAST_MEDIAN).then(|| self.standing.work[processor as usize] / median)
+        self.standing.work.of(processor).filter(|_| median > LEAST_MEDIAN).map(|work| work / median)
     }
 
     /// A label for `processor` at `at`, if it is selected or the furthest out.
@@ -114,8 +114,9 @@ impl<'a> Highlights<'a> {
     fn sentence(&self) -> (String, Colour) {
         let outliers = &self.standing.outliers;
         let Some(&middling) = outliers.get(outliers.len() / 2) else {
-            let compared = self.standing.work.iter().zip(self.run.processors()).filter(|(_, p)| p.kind().shares_work());
-            let (low, high) = compared.fold((1.0, 0.0), |(low, high), (&work, _)| (work.min(low), work.max(high)));
+            let compared =
+                self.standing.work.pairs().filter(|pair| self.run.processors()[pair.0 as usize].kind().shares_work());
+            let (low, high) = compared.fold((1.0, 0.0), |(low, high), (_, &work)| (work.min(low), work.max(high)));
             let (low, high) = (percent(low.min(high)), percent(high));
             let range = if low == high { high } else { format!("{low} to {high}") };
             return (format!("Processors work {range} of the time, and none stands out."), palette::QUIET_TEXT);
@@ -126,14 +127,15 @@ impl<'a> Highlights<'a> {
             }
             None => "while most do not".to_owned(),
         };
+        let (cast, all) = (&self.standing.work.cast, counted(self.run.processors().len() as u64, "processor"));
+        if !cast.is_everyone() && outliers.len() >= MOST_WORKING {
+            let count = roughly(cast.estimate(outliers.iter().copied()));
+            return (format!("{} of {all} work {how_long}.", capitalised(&count)), palette::OUTLIER_TEXT);
+        }
         let who = if outliers.len() == 1 {
             format!("{} works", full_name(self.run, middling))
         } else {
-            format!(
-                "{} of {} work",
-                grouped(outliers.len() as u64),
-                counted(self.standing.work.len() as u64, "processor")
-            )
+            format!("{} of {all} work", grouped(outliers.len() as u64))
         };
         let cells: BTreeSet<_> = outliers.iter().map(|&p| self.run.processors()[p as usize].cell).collect();
         let block = Block::exactly(&Vec::from_iter(cells), self.run.grid());

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::highlights::Highlights;
 use super::names::brief_name;
 use super::{Caption, Controls, Drawing, Inputs, LegendEntry, Mark, Shape, Subject, palette};
-use crate::analysis::Sample;
+use crate::analysis::{Cast, Sample};
 use crate::run::text::{counted, elided, grouped};
 use crate::run::{Block, Error, GridShape, NamedBlock, Result, Run};
 
@@ -19,6 +19,8 @@ pub(super) struct Lineup<'a> {
     pub run: &'a Run,
     /// In order.
     pub members: Vec<u32>,
+    /// How many processors the block has.
+    pub count: usize,
     pub sample: Sample<'a>,
     pub highlights: Highlights<'a>,
     block: Option<&'a Block>,
@@ -80,12 +82,22 @@ pub(super) fn lacks_events(run: &Run) -> Option<&'static str> {
 impl<'a> Lineup<'a> {
     /// It fails if `block` is not on the grid.
     pub fn of(inputs: &Inputs<'a>, block: Option<&'a Block>) -> Result<Self> {
+        Self::among(inputs, block, Cast::everyone(&inputs.subject.run))
+    }
+
+    /// The same, with only those of a `cast` as members.
+    pub fn among(inputs: &Inputs<'a>, block: Option<&'a Block>, cast: Cast) -> Result<Self> {
         let run = &inputs.subject.run;
         block.map_or(Ok(()), |block| block.check_inside(run.grid())).map_err(Error::Invalid)?;
         let is_member =
             |&id: &u32| block.is_none_or(|block| block.contains(run.processors()[id as usize].cell, run.grid()));
-        let (members, sample) = (run.processor_ids().filter(is_member).collect(), inputs.sample()?);
-        Ok(Self { inputs: *inputs, run, members, highlights: Highlights::new(inputs, &sample)?, sample, block })
+        let count = |block: &Block| {
+            inputs.subject.block_counts.get(block.to_string(), || Ok(run.processor_ids().filter(is_member).count()))
+        };
+        let count = block.map_or(Ok(run.processors().len()), count)?;
+        let (members, sample) =
+            (cast.members().filter(is_member).collect(), inputs.subject.sample_of(cast, inputs.moment)?);
+        Ok(Self { inputs: *inputs, run, members, count, highlights: Highlights::new(inputs, &sample)?, sample, block })
     }
 
     pub fn cell(&self, processor: u32) -> u32 {
@@ -134,7 +146,7 @@ impl<'a> Lineup<'a> {
 
     /// A caption that says who is shown, `how`, and what is wrong.
     pub fn caption(&self, title: &str, how: &str, legend: Vec<LegendEntry>) -> Caption {
-        let (count, all) = (self.members.len() as u64, counted(self.run.processors().len() as u64, "processor"));
+        let (count, all) = (self.count as u64, counted(self.run.processors().len() as u64, "processor"));
         let who = match self.block {
             Some(block) => {
                 format!("{} of {all}, at {}", grouped(count), elided(&block_name(block, self.run.grid()), 48))

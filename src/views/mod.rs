@@ -5,6 +5,7 @@
 mod ageing;
 mod axis;
 mod bar_matrix;
+mod casting;
 mod code;
 mod company;
 mod controls;
@@ -31,6 +32,7 @@ mod scale;
 mod scaling;
 mod scattercube;
 mod search;
+mod sight;
 mod skyscraper;
 mod springs;
 mod stage;
@@ -70,6 +72,7 @@ pub use self::scale::Scale;
 pub use self::scaling::Scaling;
 pub use self::scattercube::Scattercube;
 pub use self::search::Search;
+pub use self::sight::Sight;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::springs::{Motion, Springs, Topology};
 pub use self::stage::{FLOOR_SPACING, floor};
@@ -77,7 +80,7 @@ pub use self::subject::Subject;
 pub use self::timeline::{Measure, Plot, Ring, Timeline, Utilisation};
 pub use self::volume::Volume;
 pub use self::wall::{Order as WallOrder, Wall};
-use crate::analysis::{Metric, Sample};
+use crate::analysis::{Cast, Metric, Sample};
 use crate::run::text::elided;
 use crate::run::{Block, Result, Run, TimeRange};
 
@@ -116,6 +119,8 @@ pub struct Inputs<'a> {
     pub ageing: Ageing,
     /// The scene's other runs, if an exhibit is drawn.
     pub peers: Option<Peers<'a>>,
+    /// From where it is seen, if that changes what it shows.
+    pub sight: Option<Sight>,
 }
 
 impl<'a> Inputs<'a> {
@@ -240,6 +245,11 @@ pub trait ViewKind {
     /// Whether its flat look is from above, as opposed to from the front.
     fn is_read_from_above(&self, run: &Run) -> bool;
 
+    /// Whether it shows more from `sight` than from afar.
+    fn opens_for(&self, _run: &Run, _sight: Sight) -> bool {
+        false
+    }
+
     /// Draws it.
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing>;
 
@@ -328,7 +338,8 @@ impl View {
     /// Draws it, with silent processors dimmed or gone.
     pub fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let mut drawing = (**self).draw(inputs)?;
-        Presence::of(inputs)?.apply(&mut drawing);
+        let drawn = Shape::ALL.into_iter().flat_map(|shape| drawing.marks(shape)).filter_map(Mark::processor);
+        Presence::among(inputs, &Cast::of(&inputs.subject.run, drawn))?.apply(&mut drawing);
         Ok(drawing)
     }
 }

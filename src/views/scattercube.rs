@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rooms::{self, Cloud, Room, Style, Trails};
 use super::{Aabb, Controls, Drawing, Inputs, Subject, Topic, ViewKind};
-use crate::analysis::Metric;
+use crate::analysis::{Cast, Metric};
 use crate::run::{Result, Run};
 
 const SIZE: f32 = 38.0;
@@ -37,10 +37,11 @@ impl Scattercube {
         [across, up, deep].map(|metric| metric.unwrap_or(Metric::Rank))
     }
 
-    fn measure<'a>(&self, inputs: &'a Inputs<'a>) -> Result<(Room, Cloud<'a>)> {
+    fn measure<'a>(&self, inputs: &'a Inputs<'a>, is_exact: bool) -> Result<(Room, Cloud<'a>)> {
         let metrics = self.metrics(inputs.subject);
         let axes = metrics.each_ref().map(|metric| metrics.iter().position(|first| first == metric).unwrap_or(0));
-        Ok((Room::new(self.bounds(&inputs.subject.run), axes), Cloud::measure(inputs, &metrics, &self.style)?))
+        let cast = if is_exact { Cast::everyone(&inputs.subject.run) } else { inputs.cast_in_play(&metrics)? };
+        Ok((Room::new(self.bounds(&inputs.subject.run), axes), Cloud::among(inputs, &metrics, &self.style, cast)?))
     }
 }
 
@@ -80,7 +81,7 @@ impl ViewKind for Scattercube {
     }
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
-        let ((room, cloud), mut drawing) = (self.measure(inputs)?, Drawing::default());
+        let ((room, cloud), mut drawing) = (self.measure(inputs, false)?, Drawing::default());
         let trails = Trails::trace(&cloud, self.style.ribbons)?;
         rooms::furnish(&mut drawing, &room, &cloud, &trails, false);
         drawing.caption = cloud.caption("Scattercube".to_owned(), "A point per processor", trails.legend());
@@ -88,7 +89,7 @@ impl ViewKind for Scattercube {
     }
 
     fn places(&self, inputs: &Inputs<'_>, _: Option<&super::Action>) -> Result<Vec<(u32, Vec3)>> {
-        self.measure(inputs).map(|(room, cloud)| cloud.places(&room))
+        self.measure(inputs, true).map(|(room, cloud)| cloud.places(&room))
     }
 
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {

@@ -1,16 +1,17 @@
 //! A run, with the facts about it that views would otherwise work out for every frame.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::bar_matrix::Tables;
+use super::casting::Standouts;
 use super::diagram::Splits;
 use super::intervals::CallTrees;
 use super::memo::Memo;
 use super::rooms::Colours;
 use super::timeline::Cells;
 use super::{Colouring, Company, Library, Moment, Scale};
-use crate::analysis::{Baseline, Diagnosis, Metric, Sample, Unit};
+use crate::analysis::{Actors, Baseline, Diagnosis, Metric, Sample, Unit};
 use crate::run::{Band, BandTimes, Direction, Nanos, Progress, Result, Run, TimeRange};
 
 /// How many places of a moving window are measured to find the extremes of a metric.
@@ -36,6 +37,10 @@ pub struct Subject {
     pub company: Company,
     baselines: Memo<Option<u32>, Arc<Baseline>>,
     in_intervals: Memo<(TimeRange, u32), Vec<BandTimes>>,
+    actors: OnceLock<Actors>,
+    pub(super) standouts: Standouts,
+    /// How many processors lie in a block, by its text.
+    pub(super) block_counts: Memo<String, usize>,
     pub(super) call_trees: CallTrees,
     pub(super) tables: Tables,
     pub(super) splits: Splits,
@@ -85,6 +90,9 @@ impl Subject {
             metrics,
             telling,
             bands,
+            actors: OnceLock::new(),
+            standouts: Memo::default(),
+            block_counts: Memo::default(),
             call_trees: CallTrees::default(),
             tables: Tables::default(),
             splits: Splits::default(),
@@ -96,6 +104,11 @@ impl Subject {
             colours: Memo::default(),
             rankings: Memo::default(),
         })
+    }
+
+    /// The processors that share out its work.
+    pub(super) fn actors(&self) -> &Actors {
+        self.actors.get_or_init(|| Actors::of(&self.run))
     }
 
     /// Whether it has so few ranks that their regions tell more than their differences do.
@@ -123,7 +136,9 @@ impl Subject {
     pub(super) fn probe(&self, metric: &Metric, moment: Moment) -> Result<[f64; 3]> {
         self.extremes.get((metric.clone(), moment.range, moment.moving_length, moment.interval), || {
             probed_windows(moment).try_fold([f64::MAX, f64::MIN, f64::MAX], |known, window| {
-                let values = self.sample(window, moment.interval)?.values(metric)?;
+                let moment = Moment { window, ..moment };
+                let values =
+                    self.sample_of(self.cast(moment, std::slice::from_ref(metric))?, moment)?.values(metric)?;
                 Ok(values.into_iter().fold(known, |[low, high, positive], value| {
                     [low.min(value), high.max(value), if value > 0.0 { positive.min(value) } else { positive }]
                 }))

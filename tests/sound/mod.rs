@@ -48,6 +48,7 @@ impl Hearing<'_> {
         let (run, mut clock) = (&self.subject.run, Clock::default());
         clock.seek(run.whole().at(seconds / PLAY_SECONDS), run);
         let inputs = Inputs {
+            sight: None,
             subject: &self.subject,
             moment: clock.moment(run),
             selection: &self.selection,

@@ -61,6 +61,7 @@ impl Intervals {
             self.task = Some(AsyncComputeTaskPool::get().spawn(async move {
                 let start = Instant::now();
                 let code = Code::of(&Inputs {
+                    sight: None,
                     subject: &subject,
                     moment,
                     selection: &question.selection,

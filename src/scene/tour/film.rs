@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::leg::{Leg, Visit};
 use crate::prepare::Error;
 use crate::run::{self, Progress};
-use crate::scene::{Scene, Shot, Showing, Staged, Viewport};
+use crate::scene::shot::staged;
+use crate::scene::{Placed, Scene, Shot, Showing, Staged, Viewport};
 use crate::sound::write_wav;
 use crate::views::Subject;
 
@@ -19,7 +20,7 @@ pub struct Film {
     legs: Vec<Leg>,
     viewport: Viewport,
     /// The last drawings, with the index of their leg and what they were drawn from.
-    drawn: Option<((usize, Vec<Showing>), Vec<Staged>)>,
+    drawn: Option<((usize, Vec<(Placed, Showing)>), Vec<Staged>)>,
 }
 
 impl Film {
@@ -85,13 +86,13 @@ impl Film {
         let leg @ Leg { visit, .. } = &self.legs[index];
         let mut scene = Scene { clock: visit.clock(seconds - leg.flight_seconds()), ..visit.scene.clone() };
         scene.clock.playing &= seconds >= leg.flight_seconds();
-        let inputs = (index, scene.exhibits.iter().map(|exhibit| scene.showing(exhibit, &visit.subject)).collect());
+        let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
+        let inputs = (index, scene.showings(&visit.subject, pose, self.viewport));
         let drawings = match self.drawn.take() {
             Some((known, drawings)) if known == inputs => drawings,
-            _ => scene.staged(&visit.subject)?,
+            _ => staged(&inputs.1, &visit.subject)?,
         };
         self.drawn = Some((inputs, drawings.clone()));
-        let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
         Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle }))
     }
 

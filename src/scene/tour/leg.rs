@@ -6,6 +6,7 @@ use super::Stop;
 use super::flight::{Flight, eased, way_aside};
 use crate::prepare::Error;
 use crate::run::{self, Progress};
+use crate::scene::shot::staged;
 use crate::scene::{Clock, Placed, Pose, Scene, Shot, Staged, Subtitle, Viewport};
 use crate::views::{self, Aabb, Subject};
 
@@ -136,8 +137,8 @@ impl Leg {
         let kinds =
             |scene: &Scene| -> Vec<_> { scene.exhibits.iter().map(|it| (it.view.name(), it.run_index())).collect() };
         let is_in_place = kinds(left) == kinds(&visit.scene);
-        let (goal, mut obstacles) =
-            (visit.pose(&visit.scene, 0.0, &shot.viewport), visit.scene.staged(&visit.subject)?);
+        let goal = visit.pose(&visit.scene, 0.0, &shot.viewport);
+        let mut obstacles = staged(&visit.scene.showings(&visit.subject, goal, shot.viewport), &visit.subject)?;
         let (mut from, mut before) = (shot.pose, shot.drawings.clone());
         if !is_in_place {
             let aside = way_aside((from, &before), (goal, &obstacles), &shot.viewport);

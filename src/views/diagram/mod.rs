@@ -84,7 +84,7 @@ pub struct Piece {
 /// The diagram of each processor of a sample.
 pub struct Diagrams<'a> {
     shown: Vec<Component>,
-    bands: &'a [BandTimes],
+    sample: &'a Sample<'a>,
     split: Option<Arc<Split>>,
     may_idle: bool,
 }
@@ -138,8 +138,8 @@ impl Components {
         Ok(self.all(subject)?.into_iter().filter(|each| self.shows(each)).map(|each| each.name).collect())
     }
 
-    /// The diagrams of a `sample` of every processor. Operations in a part of a timeline cost a look at each span.
-    pub fn of<'a>(&self, subject: &Subject, sample: &'a Sample<'_>) -> Result<Diagrams<'a>> {
+    /// The diagrams of a `sample`. Operations need every processor, and in a part of a timeline cost a look at each span.
+    pub fn of<'a>(&self, subject: &Subject, sample: &'a Sample<'a>) -> Result<Diagrams<'a>> {
         let mut shown = self.all(subject)?;
         shown.retain(|component| self.shows(component));
         for component in &mut shown {
@@ -150,7 +150,7 @@ impl Components {
         let split = (self.detail == Detail::Operations).then(|| operations::split(subject, sample)).transpose()?;
         Ok(Diagrams {
             shown,
-            bands: &sample.bands,
+            sample,
             split,
             may_idle: sample.interval.is_some() || subject.bands.contains(&Band::Idle),
         })
@@ -178,7 +178,7 @@ impl Components {
 impl Diagrams<'_> {
     /// The pieces of `processor` from the bottom up: one for each component, even if it is empty.
     pub fn pieces(&self, processor: u32) -> impl Iterator<Item = Piece> {
-        let times = &self.bands[processor as usize];
+        let times = self.sample.cast.slot(processor).map_or_else(BandTimes::default, |slot| self.sample.bands[slot]);
         self.shown.iter().map(move |&Component { colour, ref source, .. }| match source {
             Source::Bands(bands) => Piece {
                 time: bands.iter().fold(0, |sum: Nanos, &band| sum.saturating_add(times[band])),

@@ -143,7 +143,7 @@ impl ViewKind for Pie {
             Scalar::Metric(metric) => Some(Gauge::of(Some(metric), inputs.subject, &lineup.sample)?),
             _ => None,
         };
-        let values = gauge.as_ref().map_or_else(|| self.scalar.times(&lineup), |gauge| gauge.values.clone());
+        let values = gauge.as_ref().map_or_else(|| self.scalar.times(&lineup), |gauge| gauge.values.to_vec());
         let sectors = sectors(&lineup, |processor| values[processor as usize].max(0.0));
         let total = sectors.iter().fold(0.0, |total, sector| total + sector.1);
 

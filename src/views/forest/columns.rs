@@ -35,7 +35,10 @@ impl Columns<'_> {
         let light = self.highlights.light(site.processor);
         let block = |from: f32, to: f32, width: f32, colour| {
             let reach = Vec3::new(width * site.width, to - from, width * site.width) / 2.0;
-            Mark::new(site.foot + Vec3::Y * from.midpoint(to), reach, colour).of(site.processor)
+            // At first, four columns stand so close that they are the one that they come out of.
+            let foot =
+                site.opening.map_or(site.foot, |old| old.foot.lerp(site.foot, width + (1.0 - width) * old.share));
+            Mark::new(foot + Vec3::Y * from.midpoint(to), reach, colour).of(site.processor)
         };
         let (mut top, mut main_top) = (0.0, None);
         for segment in segments {
@@ -44,7 +47,15 @@ impl Columns<'_> {
             let mark = match light.filter(|_| segment.is_main) {
                 _ if segment.share < THINNEST => continue,
                 Some(light) => block(bottom, top, 0.76, light).radiant(0.15),
-                None if segment.is_main => block(bottom, top, 0.66, segment.colour),
+                None if segment.is_main => {
+                    let old = site.opening.and_then(|old| Some((self.highlights.light(old.processor)?, old.share)));
+                    block(
+                        bottom,
+                        top,
+                        0.66,
+                        old.map_or(segment.colour, |(light, share)| light.towards(segment.colour, share)),
+                    )
+                }
                 None if segment.is_solid => block(bottom, top, 0.42, segment.colour),
                 None => block(bottom, top, 0.15, segment.colour).soft(),
             };

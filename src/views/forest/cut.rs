@@ -12,7 +12,7 @@ const LONGEST_LINE: u32 = 24;
 const MOST_RANKS_IN_ROWS: u32 = 8;
 
 pub(super) struct Cut<'a> {
-    run: &'a Run,
+    pub run: &'a Run,
     /// The run's grid, or the machine's.
     pub grid: &'a GridShape,
     /// The machine, if that is what is laid out.
@@ -101,6 +101,25 @@ impl<'a> Cut<'a> {
             |plane| plane.map(along),
         );
         (layer, place.into())
+    }
+
+    /// The cell that it holds at a `place` of a `layer`, if any.
+    pub fn cell_at(&self, mut layer: u32, place: UVec2) -> Option<u32> {
+        let mut coordinates: Vec<_> = self.spans.iter().map(|span| span.start).collect();
+        let cell = if let Some([across, deep]) = self.plane {
+            coordinates[across] += place.x;
+            coordinates[deep] += place.y;
+            for &axis in self.layer_axes.iter().rev() {
+                coordinates[axis] += layer % self.spans[axis].len() as u32;
+                layer /= self.spans[axis].len() as u32;
+            }
+            self.grid.cell_at(&coordinates)?
+        } else {
+            let in_line =
+                Some(coordinates[0] + place.y * self.size.x + place.x).filter(|at| self.spans[0].contains(at))?;
+            if self.grid.sizes().len() == 1 { self.grid.cell_at(&[in_line])? } else { in_line }
+        };
+        self.holds(cell).then_some(cell)
     }
 
     /// `layer` in words: `z=3`.

@@ -19,7 +19,7 @@ use crate::views::{Drawing, Inputs, LegendEntry, Mark, Shape, palette};
 const MOST_ARCS: usize = 300;
 /// The messages that are read for one frame.
 const MOST_READ: usize = 1 << 15;
-const LEAST_READ_OF_EACH: usize = 16;
+const LEAST_READ_OF_EACH: usize = 32;
 
 /// How long the mean processor takes to send `count` messages. Looking no further keeps a frame's cost off the run's length.
 fn time_for(count: u32, run: &Run) -> Nanos {
@@ -82,8 +82,10 @@ pub(super) fn draw<'a>(
     let most_senders = MOST_READ / LEAST_READ_OF_EACH;
     let stride = run.processors().len().div_ceil(most_senders) as u32;
     let lit = highlights.standing.outliers.len() <= most_senders;
-    let senders = run.processor_ids().filter(|&id| id % stride == 0 || lit && highlights.is_outlier(id));
-    let mut flights = read(run, &senders.collect::<Vec<_>>(), recent, false)?;
+    let outliers = highlights.standing.outliers.iter().copied().filter(|id| lit && id % stride != 0);
+    let mut senders: Vec<_> = run.processor_ids().step_by(stride as usize).chain(outliers).collect();
+    senders.sort_unstable();
+    let mut flights = read(run, &senders, recent, false)?;
 
     let mut words = "messages in flight, fading with age".to_owned();
     if (flights.len() > MOST_ARCS || stride > 1) && !inputs.selection.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
 use super::cut::Cut;
 use super::{Forest, Layers};
@@ -157,6 +157,20 @@ impl<'a> Floorplan<'a> {
     /// Whether `cell` is drawn.
     pub fn shows(&self, cell: u32) -> bool {
         self.holds(cell) && (!self.is_isolated || self.turn_of(self.locate(cell).0).is_some())
+    }
+
+    /// The processors that are drawn, in order. A small part of a large run costs no look at the rest.
+    pub fn shown_processors(&self) -> Vec<u32> {
+        let (run, places) = (self.run, self.size.element_product());
+        if u64::from(places) * u64::from(self.drawn_layers()) * 4 > run.processors().len() as u64 {
+            return run.processor_ids().filter(|&id| self.shows(run.processors()[id as usize].cell)).collect();
+        }
+        let layers = (0..self.layers).filter(|&layer| self.turn_of(layer).is_some());
+        let place = |index: u32| UVec2::new(index % self.size.x, index / self.size.x);
+        let cells = layers.flat_map(|layer| (0..places).filter_map(move |index| self.cell_at(layer, place(index))));
+        let mut shown: Vec<_> = cells.flat_map(|cell| run.lanes_of(cell)).collect();
+        shown.sort_unstable();
+        shown
     }
 
     /// The point of a drawn `layer` that is `place` cells from its front left corner. Side by side, layers

@@ -1,8 +1,11 @@
 //! What the columns measure: the bands, or one metric.
 
+use glam::FloatExt;
+
 use super::Forest;
 use super::columns::Segment;
-use crate::analysis::{Metric, Sample, Unit};
+use super::sites::Site;
+use crate::analysis::{Each, Metric, Sample, Unit};
 use crate::run::time::rounded;
 use crate::run::{Nanos, Result};
 use crate::views::highlights::Highlights;
@@ -14,7 +17,7 @@ pub(super) struct Measure<'a> {
     full: Nanos,
     metric: Option<(&'a Metric, Scale)>,
     /// For each processor, the metric, or else its share of work.
-    pub values: Vec<f64>,
+    pub values: Each<f64>,
 }
 
 impl<'a> Measure<'a> {
@@ -24,7 +27,7 @@ impl<'a> Measure<'a> {
             let (low, high) = inputs.extremes(metric)?;
             Ok((metric, Subject::scale(metric, low.min(0.0), high.max(0.0))))
         };
-        let values = sample.values(metric.unwrap_or(&Metric::Work))?;
+        let values = sample.by_processor(metric.unwrap_or(&Metric::Work))?;
         let (diagrams, full) = (forest.components().of(inputs.subject, sample)?, inputs.full_time(sample)?);
         Ok(Self { diagrams, full, metric: metric.map(scaled).transpose()?, values })
     }
@@ -73,6 +76,21 @@ impl<'a> Measure<'a> {
             }
         }
         of_metric.into_iter().chain(segments)
+    }
+
+    /// The column at `site`. While it comes out of a larger one, it grows from that one's shape to its own.
+    pub fn segments_at(&self, site: &Site) -> impl Iterator<Item = Segment> + use<> {
+        let mut before = site.opening.map(|opening| (self.segments(&[opening.processor]), opening.share));
+        self.segments(&[site.processor]).map(move |own| {
+            match before.as_mut().and_then(|(old, share)| Some((old.next()?, *share))) {
+                Some((old, share)) => Segment {
+                    share: old.share.lerp(own.share, share),
+                    colour: old.colour.towards(own.colour, share),
+                    ..own
+                },
+                None => own,
+            }
+        })
     }
 
     pub fn legend(&self, highlights: &Highlights<'_>) -> Vec<LegendEntry> {

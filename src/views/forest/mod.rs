@@ -17,10 +17,12 @@ mod offers;
 mod owners;
 mod partners;
 mod path;
+mod planting;
 mod profile;
 mod settings;
 mod sites;
 mod space_time;
+mod thicket;
 mod walk;
 
 use glam::Vec3;
@@ -30,11 +32,12 @@ use self::cut::Cut;
 pub use self::difference::Difference;
 use self::floorplan::Floorplan;
 use self::measure::Measure;
+use self::planting::Planting;
 pub use self::settings::{Forest, Layers, Layout};
 pub use self::space_time::SpaceTime;
 use super::highlights::Highlights;
 use super::palette;
-use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, LegendEntry, Stand, Subject, Topic, ViewKind};
+use super::{Aabb, Axis, Caption, Controls, Drawing, Inputs, Sight, Stand, Subject, Topic, ViewKind};
 use crate::run::text::{counted, shortened};
 use crate::run::{Block, Error, Result, Run};
 
@@ -106,18 +109,23 @@ impl ViewKind for Forest {
         if plan.drawn_layers() == 1 { plan.size.y > 1 } else { self.layers == Layers::SideBySide }
     }
 
+    fn opens_for(&self, run: &Run, sight: Sight) -> bool {
+        let plan = Floorplan::new(self, run);
+        planting::is_crowded(&plan, run) && thicket::opens_for(&plan, sight)
+    }
+
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (subject, run) = (inputs.subject, &inputs.subject.run);
         self.block.iter().try_for_each(|block| block.check_inside(run.grid())).map_err(Error::Invalid)?;
-        let (plan, sample) = (Floorplan::new(self, run), inputs.sample()?);
+        let plan = Floorplan::new(self, run);
+        let (mut planting, sample) = Planting::new(self, inputs, &plan)?;
         let (highlights, measure) = (Highlights::new(inputs, &sample)?, Measure::new(self, inputs, &sample)?);
-        let (sites, merged) =
-            sites::choose(run, &plan, sites::MOST_COLUMNS, |processor| measure.claim(&highlights, processor));
+        let sites = planting.sites(&measure, &highlights);
 
         let mut lines = vec![(describe(self, inputs, &plan), palette::QUIET_TEXT)];
         lines.extend(highlights.verdict());
         let mut legend = measure.legend(&highlights);
-        legend.extend(merged.map(|side| LegendEntry::note(format!("a column is the highest of {side}×{side} cells"))));
+        legend.extend(planting.legend());
         let mut drawing = Drawing::default();
         drawing.caption = Caption { title: "Interval forest".to_owned(), lines, legend, map: Vec::new() };
 
@@ -125,12 +133,12 @@ impl ViewKind for Forest {
             Columns { run, highlights: &highlights, height: plan.height, names_every_row: plan.stretch.y <= 1.0 };
         let mut lit = vec![false; plan.layers as usize];
         for site in &sites {
-            columns.draw(&mut drawing, site, measure.segments(&[site.processor]));
+            columns.draw(&mut drawing, site, measure.segments_at(site));
             lit[site.layer as usize] |= highlights.is_outlier(site.processor);
         }
         layers::dim_others(&mut drawing, &plan, run, &highlights);
 
-        let site_of = |processor| sites::of(&sites, run, &plan, merged, processor);
+        let site_of = |processor| planting.site_of(&sites, processor);
         if let Some(path) = subject.diagnosis.critical_path.as_ref().filter(|_| self.critical_path) {
             let entry = path::draw(&mut drawing, run, &path.legs, inputs.moment.window, plan.height, site_of);
             drawing.caption.legend.push(entry);

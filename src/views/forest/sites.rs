@@ -16,6 +16,17 @@ pub(super) struct Site {
     pub layer: u32,
     pub foot: Vec3,
     pub width: f32,
+    /// The larger column that it is coming out of.
+    pub opening: Option<Opening>,
+}
+
+/// A column that is opening into four.
+#[derive(Clone, Copy)]
+pub(super) struct Opening {
+    pub processor: u32,
+    pub foot: Vec3,
+    /// How far it has opened, from 0 to 1.
+    pub share: f32,
 }
 
 /// The sites, and the side of the blocks of cells that they stand for, if they are merged to keep to the `most`.
@@ -28,7 +39,7 @@ pub(super) fn choose(
 ) -> (Vec<Site>, Option<u32>) {
     let shown = || (0..).zip(run.processors()).filter(|(_, record)| plan.shows(record.cell));
     if shown().nth(most).is_none() {
-        return (one_each(run, plan), None);
+        return (one_each(run, plan, &plan.shown_processors()), None);
     }
     let blocks = |side: u32| (plan.size + side - 1) / side;
     let fits = |&side: &u32| (blocks(side).element_product() * plan.drawn_layers()) as usize <= most;
@@ -45,7 +56,7 @@ pub(super) fn choose(
         let first = UVec2::from(block) * side;
         let middle = (first + (first + side).min(plan.size)).as_vec2() / 2.0;
         let width = side.min(plan.size.min_element()) as f32 * plan.cell;
-        Site { processor, layer, foot: plan.point(layer, middle), width }
+        Site { processor, layer, foot: plan.point(layer, middle), width, opening: None }
     };
     (chosen.into_iter().map(site).collect(), Some(side))
 }
@@ -70,24 +81,19 @@ pub(super) fn of<'a>(
 }
 
 /// The lanes of a rank share its cell as a small square, or as a row if it is wide.
-fn one_each(run: &Run, plan: &Floorplan<'_>) -> Vec<Site> {
-    let (mut sites, mut next) = (Vec::new(), 0);
-    for lanes in run.processors().chunk_by(|a, b| a.cell == b.cell) {
-        let first = next;
-        next += lanes.len();
-        if !plan.shows(lanes[0].cell) {
-            continue;
-        }
-        let (layer, place) = plan.locate(lanes[0].cell);
+pub(super) fn one_each(run: &Run, plan: &Floorplan<'_>, shown: &[u32]) -> Vec<Site> {
+    let (mut sites, cell_of) = (Vec::new(), |&processor: &u32| run.processors()[processor as usize].cell);
+    for lanes in shown.chunk_by(|a, b| cell_of(a) == cell_of(b)) {
+        let (layer, place) = plan.locate(cell_of(&lanes[0]));
         let is_row = plan.stretch.x > 1.0;
         let across = if is_row { plan.stretch.x as usize } else { (lanes.len() - 1).isqrt() + 1 };
         let rows = lanes.len().div_ceil(across);
         let width = if across == 1 || is_row { 1.0 } else { 0.86 / across as f32 };
-        for lane in 0..lanes.len() {
+        for (lane, &processor) in lanes.iter().enumerate() {
             let offset = Vec2::new((lane % across) as f32, (lane / across) as f32) + 0.5
                 - Vec2::new(across as f32, rows as f32) / 2.0;
             let foot = plan.point(layer, place.as_vec2() + 0.5 + offset * width / plan.stretch);
-            sites.push(Site { processor: (first + lane) as u32, layer, foot, width: width * plan.cell });
+            sites.push(Site { processor, layer, foot, width: width * plan.cell, opening: None });
         }
     }
     sites

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::{Colours, Room, Style};
-use crate::analysis::{Metric, Unit};
+use crate::analysis::{Cast, Each, Metric, Unit};
 use crate::run::Result;
 use crate::views::highlights::Highlights;
 use crate::views::{Caption, Inputs, LegendEntry, Presence, Scale, palette};
@@ -18,7 +18,7 @@ pub(in crate::views) struct Axis {
     /// It holds still during play.
     pub scale: Scale,
     /// Where each processor lies on it, from 0 to 1.
-    pub shares: Vec<f32>,
+    pub shares: Each<f32>,
 }
 
 impl Axis {
@@ -29,6 +29,7 @@ impl Axis {
 
 pub(in crate::views) struct Cloud<'a> {
     pub inputs: &'a Inputs<'a>,
+    pub cast: Cast,
     pub axes: Vec<Axis>,
     pub highlights: Highlights<'a>,
     pub presence: Presence,
@@ -37,24 +38,29 @@ pub(in crate::views) struct Cloud<'a> {
 
 impl<'a> Cloud<'a> {
     pub fn measure(inputs: &'a Inputs<'a>, metrics: &[Metric], style: &Style) -> Result<Self> {
-        let sample = inputs.sample()?;
+        Self::among(inputs, metrics, style, inputs.cast_in_play(metrics)?)
+    }
+
+    pub fn among(inputs: &'a Inputs<'a>, metrics: &[Metric], style: &Style, cast: Cast) -> Result<Self> {
+        let sample = inputs.subject.sample_of(cast, inputs.moment)?;
         let axis = |metric: &Metric| {
             let scale = inputs.axis(metric, style.log.contains(metric))?;
             let shares = sample.values(metric)?.into_iter().map(|value| scale.share(value)).collect();
-            Ok(Axis { metric: metric.clone(), scale, shares })
+            Ok(Axis { metric: metric.clone(), scale, shares: sample.cast.each(shares) })
         };
         Ok(Self {
             inputs,
             axes: metrics.iter().map(axis).collect::<Result<_>>()?,
             highlights: Highlights::new(inputs, &sample)?,
-            presence: Presence::of(inputs)?,
+            presence: Presence::among(inputs, &sample.cast)?,
+            cast: sample.cast.clone(),
             colours: style.colour.colours(inputs)?,
         })
     }
 
     /// The processors that have not vanished.
     pub fn present(&self) -> impl Iterator<Item = u32> {
-        self.inputs.subject.run.processor_ids().filter(|&processor| self.presence.level(processor) > 0.0)
+        self.cast.members().filter(|&processor| self.presence.level(processor) > 0.0)
     }
 
     pub fn place(&self, room: &Room, processor: u32) -> Vec3 {
@@ -80,6 +86,7 @@ impl<'a> Cloud<'a> {
         let about = (format!("{about}  ·  {}", self.inputs.scope()), palette::QUIET_TEXT);
         let has_shares = self.axes.iter().any(|axis| axis.metric.unit() == Unit::Share);
         let unit = has_shares.then(|| LegendEntry::note("% of the time shown"));
+        let crowd = (!self.cast.is_everyone()).then(|| LegendEntry::note("in play: the extremes, and a random crowd"));
         Caption {
             title,
             lines: [about].into_iter().chain(self.highlights.verdict()).collect(),
@@ -91,6 +98,7 @@ impl<'a> Cloud<'a> {
                 .chain(self.highlights.legend())
                 .chain(more)
                 .chain(unit)
+                .chain(crowd)
                 .collect(),
             map: Vec::new(),
         }

@@ -74,7 +74,7 @@ impl<'a> Densities<'a> {
 
     fn blobs(&mut self, axes: [Option<usize>; 3], group: usize) -> Vec<Blob> {
         let cloud = self.cloud;
-        let shares = axes.map(|axis| axis.map(|axis| &cloud.axes[axis].shares[..]));
+        let shares = axes.map(|axis| axis.map(|axis| &cloud.axes[axis].shares));
         let one = |&processor: &u32| {
             let weight = cloud.presence.level(processor);
             let at = Vec3::from(shares.map(|shares| shares.map_or(0.0, |shares| shares[processor as usize])));

@@ -15,11 +15,13 @@ const THINNEST: f32 = 0.025;
 const COLOURS: [Colour; 3] = [palette::POINT, palette::OUTLIER, palette::SELECTED];
 
 fn counts(room: &Room, cloud: &Cloud<'_>, bins: usize) -> (Vec<[u32; 3]>, u32) {
-    let (shares, mut counts) = (&cloud.axes[room.axes[0].unwrap_or(0)].shares, vec![[0; 3]; bins]);
+    let (shares, mut counts) = (&cloud.axes[room.axes[0].unwrap_or(0)].shares, vec![<[Vec<u32>; 3]>::default(); bins]);
     for processor in cloud.present() {
         let part = cloud.highlights.light(processor).map_or(0, |light| 1 + usize::from(light == palette::SELECTED));
-        counts[((shares[processor as usize] * bins as f32) as usize).min(bins - 1)][part] += 1;
+        counts[((shares[processor as usize] * bins as f32) as usize).min(bins - 1)][part].push(processor);
     }
+    let estimated = |parts: [Vec<u32>; 3]| parts.map(|part| cloud.cast.estimate(part.into_iter()) as u32);
+    let counts: Vec<_> = counts.into_iter().map(estimated).collect();
     let most = counts.iter().map(|parts| parts.iter().sum()).max().unwrap_or(0);
     (counts, most.max(1))
 }

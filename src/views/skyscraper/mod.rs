@@ -15,7 +15,7 @@ use super::{
     Aabb, Action, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Mark, Shape, Subject, Target, Topic,
     ViewKind, palette,
 };
-use crate::analysis::Metric;
+use crate::analysis::{Cast, Metric};
 use crate::run::{Result, Run};
 
 const METRICS: std::ops::RangeInclusive<usize> = 2..=8;
@@ -240,7 +240,7 @@ impl ViewKind for Skyscraper {
             pointed_at.and_then(|action| if let Action::Enter(address) = action { Some(*address) } else { None });
         let enlarged = Room::new(plan::SHOWCASE, ranking::of(inputs, &view.metrics, &view.style)?[0]);
         let room = view.entered().or(other.map(|address| view.plan().room(address))).unwrap_or(enlarged);
-        Ok(Cloud::measure(inputs, &view.metrics, &view.style)?.places(&room))
+        Ok(Cloud::among(inputs, &view.metrics, &view.style, Cast::everyone(&inputs.subject.run))?.places(&room))
     }
 
     fn offer(&mut self, subject: &Subject, controls: &mut dyn Controls) {

@@ -20,6 +20,8 @@ pub(super) struct Lattice<'a> {
     /// The axis of the grid that runs in each direction.
     pub axes: [Option<usize>; 3],
     pub spans: [Range<u32>; 3],
+    /// The first coordinate of the block along each axis of the grid.
+    corner: Vec<u32>,
     pub bounds: Aabb,
     /// The cells that share a place, in each direction.
     pub merged: UVec3,
@@ -37,7 +39,14 @@ impl<'a> Lattice<'a> {
         let merged = (1..=MOST_ALONG).map(merged_by).find(fits).unwrap_or(counts);
         // A short side is stretched, so that the box keeps room for its ticks.
         let sides = (counts.as_vec3() / counts.max_element().max(2) as f32).max(Vec3::splat(0.12));
-        Self { grid, axes, spans, bounds: Aabb::standing(sides * SIZE), merged }
+        Self {
+            grid,
+            axes,
+            spans,
+            corner: all.iter().map(|span| span.start).collect(),
+            bounds: Aabb::standing(sides * SIZE),
+            merged,
+        }
     }
 
     fn counts(&self) -> UVec3 {
@@ -58,6 +67,21 @@ impl<'a> Lattice<'a> {
     pub fn offset(&self, cell: u32) -> UVec3 {
         let along = |direction: usize| self.axes[direction].map_or(0, |axis| self.grid.coordinate(cell, axis));
         UVec3::from([0, 1, 2].map(|direction| along(direction) - self.spans[direction].start))
+    }
+
+    /// A cell of each place, which lies on any of the `cuts` that goes through it.
+    pub fn first_cells(&self, cuts: &[(usize, u32)]) -> impl Iterator<Item = u32> {
+        let (places, mut coordinates) = (self.places(), self.corner.clone());
+        (0..places.element_product()).filter_map(move |index| {
+            let place = UVec3::new(index % places.x, index / places.x % places.y, index / (places.x * places.y));
+            for (direction, axis) in (0..).zip(self.axes).filter_map(|(direction, axis)| Some((direction, axis?))) {
+                let cut =
+                    cuts.iter().find(|cut| cut.0 == direction && cut.1 / self.merged[direction] == place[direction]);
+                coordinates[axis] =
+                    self.spans[direction].start + cut.map_or((place * self.merged)[direction], |cut| cut.1);
+            }
+            self.grid.cell_at(&coordinates)
+        })
     }
 
     fn at(&self, shares: Vec3) -> Vec3 {

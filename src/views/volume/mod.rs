@@ -9,34 +9,34 @@ use glam::UVec3;
 use self::cells::{Cell, NOTABLE};
 use self::lattice::Lattice;
 pub use self::settings::Volume;
-use super::gauge::Gauge;
+use super::gauge::{Gauge, metric_or_usual};
 use super::lineup::Lineup;
 use super::names::full_name;
 use super::rooms::draw_glass_box;
 use super::{Aabb, Controls, Drawing, Inputs, Label, LabelStyle, LegendEntry, Look, Subject, Topic, ViewKind, palette};
-use crate::analysis::{Actors, median};
+use crate::analysis::{Each, median};
 use crate::run::{Block, Kind, Result, Run};
 
 /// How far those that share the work are from the median of their kind, over the whole grid.
 struct Deviations {
     /// For each processor. The others have none.
-    each: Vec<Option<f64>>,
+    each: Each<Option<f64>>,
     /// The median of the first kind.
     usual: f64,
 }
 
 impl Deviations {
-    fn of(run: &Run, gauge: &Gauge) -> Self {
-        let (actors, mut each) = (Actors::of(run).processors, vec![None; run.processors().len()]);
-        let kind_of = |processor: u32| run.processors()[processor as usize].kind();
+    fn of(subject: &Subject, gauge: &Gauge) -> Self {
+        let (actors, cast) = (subject.actors(), &gauge.values.cast);
+        let kind_of = |processor: u32| subject.run.processors()[processor as usize].kind();
+        let is_actor =
+            |processor| actors.index_of(processor).is_some_and(|index| actors.processors[index] == processor);
+        let typical: Vec<_> = gauge.values.pairs().filter(|pair| cast.is_typical(pair.0) && is_actor(pair.0)).collect();
         let medians = Kind::ALL.map(|kind| {
-            let own = actors.iter().filter(|&&actor| kind_of(actor) == kind);
-            median(&mut own.map(|&actor| gauge.values[actor as usize]).collect::<Vec<_>>())
+            median(&mut typical.iter().filter(|pair| kind_of(pair.0) == kind).map(|pair| *pair.1).collect::<Vec<_>>())
         });
-        for &actor in &actors {
-            each[actor as usize] = Some(gauge.values[actor as usize] - medians[kind_of(actor) as usize]);
-        }
-        Self { each, usual: medians[kind_of(actors[0]) as usize] }
+        let each = gauge.values.pairs().map(|(id, value)| is_actor(id).then(|| value - medians[kind_of(id) as usize]));
+        Self { each: cast.each(each.collect()), usual: medians[kind_of(actors.processors[0]) as usize] }
     }
 }
 
@@ -99,11 +99,14 @@ impl ViewKind for Volume {
     }
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
-        let lineup = Lineup::of(inputs, self.block.as_ref())?;
-        let (run, gauge) = (lineup.run, Gauge::of(self.metric.as_ref(), inputs.subject, &lineup.sample)?);
-        let (lattice, Deviations { each, usual }) = (Lattice::new(self, run), Deviations::of(run, &gauge));
+        let (run, lattice) = (&inputs.subject.run, Lattice::new(self, &inputs.subject.run));
+        let (cuts, metric) = (self.cuts_in(&lattice), metric_or_usual(self.metric.as_ref(), inputs.subject));
+        let one_at_each_place = lattice.first_cells(&cuts).filter_map(|cell| run.lanes_of(cell).next());
+        let lineup =
+            Lineup::among(inputs, self.block.as_ref(), inputs.cast_in_play(&[metric])?.with(run, one_at_each_place))?;
+        let gauge = Gauge::of(self.metric.as_ref(), inputs.subject, &lineup.sample)?;
+        let Deviations { each, usual } = Deviations::of(inputs.subject, &gauge);
         let reach = gauge.reach(inputs, usual, each.iter().flatten().fold(0.0, |most, each| each.abs().max(most)))?;
-        let cuts = self.cuts_in(&lattice);
         let cells = choose(&lattice, &lineup, &cuts, |p| each[p as usize].map(|deviation| (deviation / reach) as f32));
 
         let mut drawing = Drawing::default();
@@ -135,7 +138,7 @@ impl ViewKind for Volume {
         let mut legend =
             gauge.legend(format!("{} against the median of {}:", gauge.metric.title(), gauge.show(usual)), reach);
         legend.extend(lineup.highlights.legend().filter(|entry| entry.swatch == Some(palette::SELECTED)));
-        let shared = lineup.members.len().div_ceil(lattice.places().element_product() as usize);
+        let shared = lineup.count.div_ceil(lattice.places().element_product() as usize);
         legend.extend(
             (shared > 1).then(|| LegendEntry::note(format!("a cube is the most unusual of {shared} processors"))),
         );

@@ -104,8 +104,9 @@ impl ViewKind for Wall {
         let lineup = Lineup::of(inputs, self.block.as_ref())?;
         let (plan, diagrams) = (Plan::new(self, lineup.run), self.components.of(inputs.subject, &lineup.sample)?);
         let keys = self.keys(&lineup, &diagrams)?;
-        let key =
-            |processor: u32| keys.as_ref().map_or(&lineup.highlights.standing.work, |keys| &keys.1)[processor as usize];
+        let key = |processor: u32| {
+            keys.as_ref().map_or(&*lineup.highlights.standing.work, |keys| &keys.1)[processor as usize]
+        };
         let (most, mut merged) = (MOST_IN_A_WALL.min(MOST_COLUMNS / plan.walls as usize), 1);
         let mut walls = plan.share_out(&lineup);
         for (wall, processors) in (0..).zip(&mut walls) {
