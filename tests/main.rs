@@ -18,6 +18,7 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
+mod lessons;
 mod memory;
 mod memory_views;
 mod motion;

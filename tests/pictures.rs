@@ -8,11 +8,9 @@ use crate::support::{Outcome, Pixels, SAMPLE, Sandbox, open, shared, stopping_ha
 fn render(sandbox: &Sandbox, arguments: &[&str]) -> Pixels {
     let outcome = sandbox.run(&[&["render", "-o", "p.png", "--size", "1280x720"], arguments].concat());
     assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
-    let mut reader = png::Decoder::new(std::io::Cursor::new(sandbox.read("p.png"))).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let info = reader.next_frame(&mut bytes).unwrap();
-    assert_eq!((info.width, info.height), (1280, 720));
-    Pixels { width: 1280, rgb: bytes.as_chunks().0.to_vec() }
+    let picture = Pixels::of_png(sandbox.read("p.png"));
+    assert_eq!((picture.width, picture.rgb.len()), (1280, 1280 * 720));
+    picture
 }
 
 /// The outlier colour between the caption and the legend.

@@ -162,6 +162,13 @@ pub struct Pixels {
 
 #[cfg(feature = "viewer")]
 impl Pixels {
+    pub fn of_png(file: Vec<u8>) -> Self {
+        let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+        let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
+        let width = reader.next_frame(&mut bytes).unwrap().width as usize;
+        Self { width, rgb: bytes.as_chunks().0.to_vec() }
+    }
+
     pub fn is_outlier([red, green, blue]: [u8; 3]) -> bool {
         red > 220 && (60..120).contains(&green) && (85..140).contains(&blue)
     }

@@ -24,6 +24,10 @@ pub(super) struct SceneOptions {
     /// Further runs to compare it with.
     #[arg(value_name = "OTHER")]
     pub others: Vec<PathBuf>,
+    /// Opens one of the built-in lessons.
+    #[arg(long, value_name = "NAME", conflicts_with = "trace", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Scene::lesson_names()))]
+    lesson: Option<String>,
     /// How the clocks of further runs follow the first. By default by iteration, if all have as many, and else by share.
     #[arg(long, value_name = "BY")]
     align: Option<Alignment>,
@@ -68,17 +72,20 @@ pub(super) struct SceneOptions {
 
 impl SceneOptions {
     pub fn is_demo(&self) -> bool {
-        self.trace.is_none()
+        self.trace.is_none() && self.lesson.is_none()
     }
 
     /// The scene as it is before its run has been read.
     pub fn scene(&self) -> anyhow::Result<Scene> {
-        let has_unused_options = self.is_demo() && self.reading != Options::default();
+        let has_unused_options = self.trace.is_none() && self.reading != Options::default();
         ensure!(
             !has_unused_options,
             WrongUsage("--grid, --time-unit, --bands, --symbols, --program and --cache need a trace".to_owned())
         );
-        let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
+        let mut scene = match self.lesson.as_deref().and_then(Scene::lesson_named) {
+            Some(lesson) => lesson,
+            None => self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?,
+        };
         if let Some(absent) = self.source.iter().find(|folder| !folder.is_dir()) {
             return Err(anyhow!("--source {}: there is no such folder", absent.display()));
         }

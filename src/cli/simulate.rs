@@ -13,7 +13,9 @@ use crate::prepare;
   tracescape simulate stencil --grid 8x8x8 --slow plane:z=3 -o plane.tscape
   tracescape simulate stencil --grid 8x8x8 --slow block:x=2-3,y=4-6 --during 5:15 -o block.tscape
   tracescape simulate wavefront --grid 16x16 --slow rank:27 --factor 3 -o wave.tscape
-  tracescape simulate master-worker --grid 32 -o farm.tscape")]
+  tracescape simulate master-worker --grid 32 -o farm.tscape
+  tracescape simulate stencil --grid 8x8 --total-ms 100 --serial 0.05 -o amdahl.tscape
+  tracescape simulate counters --grid 8 --iterations 2000 --apart 16 -o sharing.tscape")]
 pub(super) struct Simulate {
     /// The file to write.
     #[arg(short, long, value_name = "RUN.tscape")]

@@ -10,4 +10,4 @@ pub const REGIONS: usize = (1 << 24) - 8;
 pub const GRID_AXES: usize = 6;
 /// The length of a run, 36 years: a band step keeps its band in three bits of its time.
 pub const DURATION: Nanos = (1 << 60) - 1;
-pub(super) const TOO_LONG: Error = Error::TooLarge { what: "years of run time", limit: 36 };
+pub(crate) const TOO_LONG: Error = Error::TooLarge { what: "years of run time", limit: 36 };

@@ -8,6 +8,7 @@ mod cache;
 mod census;
 mod columns;
 mod lackey;
+pub(super) mod model;
 mod names;
 mod queues;
 mod symbols;
@@ -132,7 +133,17 @@ fn simulate<R: Recording>(
 ) -> Result<()> {
     let (symbols, geometry) = (Symbols::of(trace)?, trace.memory.cache.unwrap_or_default());
     let (recording, cast) = record(trace, builder)?;
-    let mut census = Census::new(geometry, &cast, Names::new(&symbols, &cast)?, builder);
+    play_twice(&recording, &cast, &symbols, geometry, builder)
+}
+
+fn play_twice(
+    recording: &impl Recording,
+    cast: &Cast,
+    symbols: &Symbols,
+    geometry: Geometry,
+    builder: &mut Builder,
+) -> Result<()> {
+    let mut census = Census::new(geometry, cast, Names::new(symbols, cast)?, builder);
     recording.play(|event| census.hear(event))?;
     let (mut memory, end) = census.finish(cast.order);
     let mut watch = Watch::new(&memory, cast.threads.len());

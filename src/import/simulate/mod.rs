@@ -1,24 +1,30 @@
 //! Makes runs with no trace at hand: well-known programs on a modelled machine.
 
+mod check;
+mod domain;
 mod patterns;
+mod ranks;
 #[cfg(test)]
 mod tests;
+mod threads;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::domain::Domain;
 pub use self::patterns::Pattern;
-use self::patterns::{Rank, Step};
-use crate::run::builder::{Builder, Lane, LaneId, RegionId, TrackId};
-use crate::run::dependency::{self, Action, Delivery, Network, Program};
+use crate::run::builder::Builder;
 use crate::run::text::serde_as_text;
-use crate::run::{BandRules, Block, Error, GridShape, NamedBlock, Progress, Result, TimeRange};
+use crate::run::{BandRules, Error, GridShape, Nanos, NamedBlock, Progress, Result};
 
-/// About 100 GB as a store.
-const MOST_STEPS: usize = 2_000_000_000;
+/// The region in which rank 0 works alone.
+pub const SERIAL: &str = "serial";
+/// The region in which events are recorded.
+pub const TRACER: &str = "tracer";
+
+const USUAL_CELL_NS: f64 = 5.0;
 
 /// The iterations from the first number up to the second, written `10:20`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -86,6 +92,43 @@ pub struct Simulation {
     /// The speed of each rank's link, in gigabytes a second.
     #[arg(long, default_value_t = Self::default().bandwidth_gb, value_name = "GB")]
     pub bandwidth_gb: f64,
+    /// The work of one iteration for all ranks together, in place of --work-ms.
+    #[arg(long, value_name = "MS")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_ms: Option<f64>,
+    /// The share of a stencil's work that rank 0 does alone, while the others wait.
+    #[arg(long, value_name = "SHARE")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serial: Option<f64>,
+    /// Cells that are cut along the grid, such as 256x256x256. Work and messages follow from them, in place of
+    /// --work-ms and --bytes.
+    #[arg(long, value_name = "CELLS")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub domain: Option<Domain>,
+    /// The work on one cell, or on one item that a thread counts, in nanoseconds. By default 5.
+    #[arg(long, value_name = "NS")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell_ns: Option<f64>,
+    /// Cuts each message into pieces that go one after another. A wavefront cuts its work too.
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pieces: Option<u32>,
+    /// Does the work of an iteration in this many calls.
+    #[arg(long, value_name = "N")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u32>,
+    /// Limits --calls to these ranks, written as for --slow.
+    #[arg(long, value_name = "WHO")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callers: Option<NamedBlock>,
+    /// What a tracer takes for one event, in nanoseconds. A call has two.
+    #[arg(long, value_name = "NS")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub event_ns: Option<f64>,
+    /// How far apart the counters of the threads are. By default 8, side by side.
+    #[arg(long, value_name = "BYTES")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub apart: Option<u32>,
 }
 
 impl Default for Simulation {
@@ -104,110 +147,54 @@ impl Default for Simulation {
             bytes: 32768,
             latency_us: 4.0,
             bandwidth_gb: 1.25,
+            total_ms: None,
+            serial: None,
+            domain: None,
+            cell_ns: None,
+            pieces: None,
+            calls: None,
+            callers: None,
+            event_ns: None,
+            apart: None,
         }
     }
 }
 
 impl Simulation {
-    /// Says what is wrong with the values, if anything is.
-    pub fn check(&self) -> Result<(), String> {
-        for (name, value, range) in [
-            ("iterations", self.iterations.into(), 1.0..=1e9),
-            ("sum-every", self.sum_every.into(), 1.0..=1e9),
-            ("factor", self.factor, 0.001..=1e6),
-            ("work-ms", self.work_ms, 0.0..=1e9),
-            ("jitter", self.jitter, 0.0..=1.0),
-            ("latency-us", self.latency_us, 0.0..=1e9),
-            ("bandwidth-gb", self.bandwidth_gb, 1e-6..=1e6),
-        ] {
-            if !range.contains(&value) {
-                return Err(format!("{name} is {value}, but must be from {} to {}", range.start(), range.end()));
-            }
-        }
-        if let Some(during) = self.during.as_ref().filter(|during| during.0.start >= self.iterations) {
-            return Err(format!("the fault during {during} begins after the last of {} iterations", self.iterations));
-        }
-        if self.pattern == Pattern::MasterWorker && self.grid.cells() < 2 {
-            return Err("a master needs at least one worker".to_owned());
-        }
-        if self.steps() > MOST_STEPS as u64 {
-            return Err(format!("the run would have about {} spans, and the limit is {MOST_STEPS}", self.steps()));
-        }
-        self.slow_block().map(drop)
-    }
-
-    fn slow_block(&self) -> Result<Option<Block>, String> {
-        self.slow.as_ref().map(|slow| slow.on(&self.grid)).transpose()
-    }
-
-    fn steps(&self) -> u64 {
-        let turns = u64::from(self.grid.cells()) * u64::from(self.iterations);
-        turns.saturating_mul(self.pattern.steps_per_iteration(&self.grid))
-    }
-
     /// Runs the program. The builder that it returns is ready to finish.
     pub fn run(&self, rules: BandRules, progress: &Progress) -> Result<Builder> {
         self.check().map_err(Error::Invalid)?;
-        let mut builder = Builder::new("simulated", rules);
-        if self.grid.sizes().len() > 1 || matches!(self.pattern, Pattern::Stencil | Pattern::Wavefront) {
-            builder.set_topology(self.grid.clone());
+        let builder = Builder::new("simulated", rules);
+        match self.pattern {
+            Pattern::Counters => threads::run(self, builder, progress),
+            _ => ranks::run(self, builder, progress),
         }
-        let slow = self.slow_block().map_err(Error::Invalid)?;
-        let add_rank = |rank| {
-            let lane = builder.add_lane(Lane { name: format!("rank-{rank}"), rank: Some(rank), ..Lane::default() });
-            (
-                lane,
-                builder.add_track(lane),
-                Rank::new(slow.as_ref().is_some_and(|slow| slow.contains(rank, &self.grid))),
-            )
-        };
-        let ranks = (0..self.grid.cells()).map(add_rank).collect();
-        let regions = Step::ALL.map(|step| builder.region(step.name())).to_vec();
-        let mut program = Running { simulation: self, progress, builder, ranks, regions, steps_done: 0 };
-        let network = Network {
-            latency: (self.latency_us * 1e3).round() as i64,
-            bytes_per_second: self.bandwidth_gb * 1e9,
-            send_overhead: 2000,
-        };
-        dependency::execute(&mut program, self.grid.cells(), network)?;
-        Ok(program.builder)
-    }
-}
-
-struct Running<'a> {
-    simulation: &'a Simulation,
-    progress: &'a Progress,
-    builder: Builder,
-    ranks: Vec<(LaneId, TrackId, Rank)>,
-    regions: Vec<RegionId>,
-    steps_done: u64,
-}
-
-/// The steps that a rank has planned and not yet taken.
-type Plan = VecDeque<(Step, Action)>;
-
-impl Program for Running<'_> {
-    type Label = Step;
-
-    fn next(&mut self, rank: u32) -> Option<(Step, Action)> {
-        self.ranks[rank as usize].2.next(rank, self.simulation)
     }
 
-    fn done(&mut self, rank: u32, step: Step, during: TimeRange, received: &[Delivery]) -> Result<()> {
-        let (lane, track, state) = &mut self.ranks[rank as usize];
-        state.note(received);
-        let (lane, track) = (*lane, *track);
-        self.builder.enter(track, during.from, self.regions[step as usize], 0);
-        self.builder.leave(track, during.to, 0);
-        for message in received {
-            let sender = (self.ranks[message.from as usize].0, message.sent);
-            self.builder.message(sender, (lane, during.to), Some(message.bytes), 0);
+    /// Whether each rank is in `block`, if there is one.
+    fn members(&self, block: Option<&NamedBlock>) -> Result<impl Fn(u32) -> Option<bool>> {
+        let block = block.map(|block| block.on(&self.grid)).transpose().map_err(Error::Invalid)?;
+        Ok(move |rank| block.as_ref().map(|block| block.contains(rank, &self.grid)))
+    }
+
+    /// A number from 0 up to 1 that depends only on the seed and the arguments.
+    fn noise(&self, rank: u32, turn: u64, purpose: u64) -> f64 {
+        fastrand::Rng::with_seed(self.seed << 48 ^ u64::from(rank) << 24 ^ turn ^ purpose << 63).f64()
+    }
+
+    /// How long work of `usual` nanoseconds takes in an iteration, with its `noise` and any fault.
+    fn varied(&self, usual: f64, noise: f64, is_slow: bool, iteration: u64) -> Nanos {
+        let is_slow = is_slow && self.during.as_ref().is_none_or(|during| during.0.contains(&(iteration as u32)));
+        let varied = usual * (1.0 + self.jitter * (2.0 * noise - 1.0));
+        if is_slow { varied * self.factor } else { varied }.round() as Nanos
+    }
+
+    /// The milliseconds that `rank` works in an iteration, if nothing is serial.
+    fn work_ms_of(&self, rank: u32) -> f64 {
+        match (&self.domain, self.total_ms) {
+            (Some(domain), _) => domain.cells_of(rank, &self.grid) * self.cell_ns.unwrap_or(USUAL_CELL_NS) / 1e6,
+            (_, Some(total)) => total / f64::from(self.grid.cells()),
+            _ => self.work_ms,
         }
-        self.steps_done += 1;
-        if self.steps_done.is_multiple_of(1 << 14) {
-            self.progress.report("Simulating", self.steps_done, self.simulation.steps())?;
-            self.builder.relieve()?;
-        }
-        Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plan, Simulation};
-use crate::run::GridShape;
+use super::Simulation;
+use super::ranks::{Plan, Step};
 use crate::run::dependency::{Action, Delivery};
 
 /// A way for ranks to depend on each other.
@@ -20,6 +20,8 @@ pub enum Pattern {
     /// Work, then every rank exchanges a message with every other.
     #[value(alias = "all_to_all")]
     AllToAll,
+    /// Threads that each read items and add them to a counter of their own, through simulated caches.
+    Counters,
 }
 
 impl std::fmt::Display for Pattern {
@@ -28,108 +30,54 @@ impl std::fmt::Display for Pattern {
     }
 }
 
-impl Pattern {
-    /// About how many steps a rank takes in an iteration.
-    pub(super) fn steps_per_iteration(self, grid: &GridShape) -> u64 {
-        match self {
-            Self::Stencil | Self::Wavefront => 2 * grid.sizes().len() as u64 + 3,
-            Self::MasterWorker => 6,
-            Self::AllToAll => 2 * u64::from(grid.cells()),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Step {
-    Compute,
-    Send,
-    Isend,
-    Recv,
-    Waitall,
-    Allreduce,
-    Barrier,
-}
-
-impl Step {
-    pub const ALL: [Self; 7] =
-        [Self::Compute, Self::Send, Self::Isend, Self::Recv, Self::Waitall, Self::Allreduce, Self::Barrier];
-
-    pub fn name(self) -> &'static str {
-        ["compute", "MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Waitall", "MPI_Allreduce", "MPI_Barrier"][self as usize]
-    }
-}
-
 /// The size of the message by which a master dismisses a worker.
 const STOP_BYTES: u64 = 0;
 const RESULT_BYTES: u64 = 1024;
 
-/// How far one rank has come.
-#[derive(Default)]
-pub(super) struct Rank {
-    plan: Plan,
-    /// How many plans it has made.
-    turn: u64,
-    last_received: Option<Delivery>,
-    finished: bool,
-    is_slow: bool,
-}
-
-impl Rank {
-    pub fn new(is_slow: bool) -> Self {
-        Self { is_slow, ..Self::default() }
-    }
-
-    pub fn note(&mut self, received: &[Delivery]) {
-        self.last_received = received.last().copied().or(self.last_received);
-    }
-
-    pub fn next(&mut self, rank: u32, simulation: &Simulation) -> Option<(Step, Action)> {
-        if self.plan.is_empty() && !self.finished {
-            let mut planner =
-                Planner { simulation, rank, is_slow: self.is_slow, turn: self.turn, plan: &mut self.plan };
-            let goes_on = match simulation.pattern {
-                Pattern::Stencil => planner.stencil(),
-                Pattern::Wavefront => planner.wavefront(),
-                Pattern::MasterWorker if rank == 0 => planner.master(self.last_received),
-                Pattern::MasterWorker => planner.worker(self.last_received),
-                Pattern::AllToAll => planner.all_to_all(),
-            };
-            if !goes_on {
-                self.plan.push_back((Step::Barrier, Action::Collective(0)));
-                self.finished = true;
-            }
-            self.turn += 1;
-        }
-        self.plan.pop_front()
-    }
-}
-
-/// Plans one turn of one rank. Each pattern returns whether another turn follows.
-struct Planner<'a> {
-    simulation: &'a Simulation,
-    rank: u32,
-    is_slow: bool,
-    turn: u64,
-    plan: &'a mut Plan,
+/// Plans one piece of one turn of one rank. Each pattern returns whether another turn follows.
+pub(super) struct Planner<'a> {
+    pub simulation: &'a Simulation,
+    pub rank: u32,
+    pub is_slow: bool,
+    pub turn: u64,
+    pub piece: u32,
+    pub plan: &'a mut Plan,
 }
 
 impl Planner<'_> {
-    /// A number from 0 up to 1 that depends only on the seed, the rank, the turn and `purpose`.
-    fn noise(&self, purpose: u64) -> f64 {
-        let seed = self.simulation.seed << 48 ^ u64::from(self.rank) << 24 ^ self.turn ^ purpose << 63;
-        fastrand::Rng::with_seed(seed).f64()
+    pub fn plan(&mut self, last_received: Option<Delivery>) -> bool {
+        match self.simulation.pattern {
+            Pattern::Stencil => self.stencil(),
+            Pattern::Wavefront => self.wavefront(),
+            Pattern::MasterWorker if self.rank == 0 => self.master(last_received),
+            Pattern::MasterWorker => self.worker(last_received),
+            Pattern::AllToAll => self.all_to_all(),
+            Pattern::Counters => unreachable!("threads are no ranks"),
+        }
+    }
+
+    fn pieces(&self) -> u32 {
+        self.simulation.pieces.unwrap_or(1)
+    }
+
+    fn work_in(&mut self, step: Step, iteration: u64, weight: f64) {
+        let &mut Self { simulation, rank, is_slow, turn, .. } = self;
+        let usual = weight * simulation.work_ms_of(rank) * 1e6;
+        let time = simulation.varied(usual, simulation.noise(rank, turn, 0), is_slow, iteration);
+        self.plan.push_back((step, Action::Work(time)));
     }
 
     fn work(&mut self, iteration: u64, weight: f64) {
-        let Simulation { during, factor, jitter, work_ms, .. } = self.simulation;
-        let is_slow = self.is_slow && during.as_ref().is_none_or(|during| during.0.contains(&(iteration as u32)));
-        let varied = weight * work_ms * 1e6 * (1.0 + jitter * (2.0 * self.noise(0) - 1.0));
-        let time = if is_slow { varied * factor } else { varied };
-        self.plan.push_back((Step::Compute, Action::Work(time.round() as i64)));
+        self.work_in(Step::Compute, iteration, weight);
     }
 
+    /// Sends the present piece of the message for `to`.
     fn send(&mut self, step: Step, to: u32) {
-        self.plan.push_back((step, Action::Send { to, bytes: self.simulation.bytes.into() }));
+        let Simulation { domain, grid, bytes, .. } = self.simulation;
+        let whole = domain.as_ref().map_or((*bytes).into(), |domain| domain.face_bytes([self.rank, to], grid) as u64);
+        let before = |piece: u32| whole * u64::from(piece) / u64::from(self.pieces());
+        let bytes = before(self.piece + 1) - before(self.piece);
+        self.plan.push_back((step, Action::Send { to, bytes }));
     }
 
     fn neighbours(&self, steps: &[i32]) -> Vec<u32> {
@@ -142,14 +90,27 @@ impl Planner<'_> {
         iteration + 1 < self.simulation.iterations.into()
     }
 
+    fn serial_and_shared_work(&mut self) {
+        let serial = self.simulation.serial.unwrap_or(0.0);
+        if serial > 0.0 {
+            if self.rank == 0 {
+                self.work_in(Step::Serial, self.turn, serial * f64::from(self.simulation.grid.cells()));
+            }
+            self.plan.push_back((Step::Barrier, Action::Collective(0)));
+        }
+        self.work(self.turn, 1.0 - serial);
+    }
+
     fn stencil(&mut self) -> bool {
-        self.work(self.turn, 1.0);
+        if self.piece == 0 {
+            self.serial_and_shared_work();
+        }
         let neighbours = self.neighbours(&[-1, 1]);
         for &neighbour in &neighbours {
             self.send(Step::Isend, neighbour);
         }
         self.plan.push_back((Step::Waitall, Action::Receive(neighbours)));
-        if (self.turn + 1).is_multiple_of(self.simulation.sum_every.into()) {
+        if self.piece + 1 == self.pieces() && (self.turn + 1).is_multiple_of(self.simulation.sum_every.into()) {
             self.plan.push_back((Step::Allreduce, Action::Collective(8)));
         }
         self.has_iteration_after(self.turn)
@@ -159,7 +120,7 @@ impl Planner<'_> {
         for upstream in self.neighbours(&[-1]) {
             self.plan.push_back((Step::Recv, Action::Receive(vec![upstream])));
         }
-        self.work(self.turn, 1.0);
+        self.work(self.turn, f64::from(self.pieces()).recip());
         for downstream in self.neighbours(&[1]) {
             self.send(Step::Send, downstream);
         }
@@ -170,11 +131,11 @@ impl Planner<'_> {
     fn all_to_all(&mut self) -> bool {
         let ranks = self.simulation.grid.cells();
         let (iteration, distance) = (self.turn / u64::from(ranks), (self.turn % u64::from(ranks)) as u32);
-        if distance == 0 {
-            self.work(iteration, 1.0);
-        } else {
+        if distance > 0 {
             self.send(Step::Isend, (self.rank + distance) % ranks);
             self.plan.push_back((Step::Recv, Action::Receive(vec![(self.rank + ranks - distance) % ranks])));
+        } else if self.piece == 0 {
+            self.work(iteration, 1.0);
         }
         distance + 1 < ranks || self.has_iteration_after(iteration)
     }
@@ -204,7 +165,7 @@ impl Planner<'_> {
         match task {
             Some(task) if task.bytes == STOP_BYTES => return false,
             Some(_) => {
-                self.work(self.turn - 1, 0.5 + self.noise(1));
+                self.work(self.turn - 1, 0.5 + self.simulation.noise(self.rank, self.turn, 1));
                 self.plan.push_back((Step::Send, Action::Send { to: 0, bytes: RESULT_BYTES }));
             }
             None => {}

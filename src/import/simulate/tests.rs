@@ -1,3 +1,4 @@
+use super::ranks::Step;
 use super::*;
 use crate::run::{Band, Run};
 
@@ -65,4 +66,94 @@ fn all_to_all_makes_everyone_wait_for_the_slowest() {
     let run = simulate(Pattern::AllToAll, "6", 3, Some(("rank:4", "0:3")));
     assert_eq!(run.catalog().messages.count, 3 * 6 * 5);
     assert_eq!(run.catalog().duration / MS, 60);
+}
+
+/// The simulation with these settings of a scene, and even work.
+fn settings(text: &str) -> Simulation {
+    let dialect = ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+    dialect.from_str(&format!("(jitter: 0, {text})")).unwrap()
+}
+
+fn run_of(text: &str) -> Run {
+    let progress = Progress::default();
+    settings(text).run(BandRules::default(), &progress).unwrap().into_run(None, &progress).unwrap()
+}
+
+fn work_of_each(run: &Run) -> Vec<i64> {
+    run.processors().iter().map(|processor| processor.totals[Band::Compute]).collect()
+}
+
+#[test]
+fn a_total_is_shared_out_and_its_serial_part_falls_to_rank_0() {
+    let run = run_of(r#"grid: "3", iterations: 2, total_ms: 40, serial: 0.25"#);
+    assert_eq!(work_of_each(&run), [40 * MS, 20 * MS, 20 * MS]);
+    assert_eq!(run.catalog().duration / MS, 40);
+}
+
+#[test]
+fn an_uneven_domain_loses_no_cell() {
+    // The parts are 3 or 2 by 4 or 3 by 10.
+    let run = run_of(r#"grid: "2x2", iterations: 1, domain: "5X7×10", cell_ns: 1000"#);
+    assert_eq!(work_of_each(&run), [120_000, 90_000, 80_000, 60_000]);
+    assert_eq!(run.catalog().messages.bytes, 2 * (5 + 7) * 10 * 8);
+}
+
+#[test]
+fn pieces_and_calls_keep_the_bytes_and_the_work() {
+    for pattern in ["stencil", "wavefront", "all_to_all"] {
+        let [whole, cut] = ["", "pieces: 8, calls: 7"]
+            .map(|cut| run_of(&format!(r#"pattern: {pattern}, grid: "3x2", iterations: 2, bytes: 1001, {cut}"#)));
+        let [before, after] = [&whole, &cut].map(|run| run.catalog().messages);
+        assert_eq!((after.count, after.bytes), (8 * before.count, before.bytes));
+        assert_eq!(work_of_each(&cut), work_of_each(&whole));
+        assert!(cut.catalog().repairs.is_empty());
+    }
+}
+
+#[test]
+fn a_tracer_takes_two_events_for_every_call() {
+    // Each rank also sends, waits, sums and meets the other at the end.
+    let run = run_of(r#"grid: "2", iterations: 1, calls: 10, callers: "rank:1", event_ns: 50"#);
+    assert_eq!([0, 1].map(|rank| run.processors()[rank].totals[Band::System]), [500, 1400]);
+}
+
+#[test]
+fn one_counter_for_all_is_true_sharing() {
+    use crate::run::memory::{MissClass, Misses};
+
+    let run = run_of(r#"pattern: counters, grid: "4", iterations: 100, apart: 0"#);
+    let misses: Misses = run.memory().unwrap().misses.all().map(|(_, misses)| misses).sum();
+    assert!(misses[MissClass::TrueSharing] > 300 && misses[MissClass::FalseSharing] == 0, "{misses:?}");
+}
+
+#[test]
+fn options_that_do_not_suit_are_refused() {
+    for (text, fault) in [
+        ("serial: 1.5", "serial is 1.5"),
+        ("event_ns: NaN", "event-ns is NaN"),
+        ("pieces: 0", "pieces is 0"),
+        ("pattern: wavefront, serial: 0.1", "only for stencil"),
+        ("pattern: master_worker, pieces: 2", "not for master-worker"),
+        ("apart: 64", "only for counters"),
+        ("cell_ns: 1", "needs a domain"),
+        (r#"callers: "rank:1""#, "needs calls"),
+        (r#"calls: 2, callers: "rank:64""#, "64"),
+        (r#"domain: "8x8x8", total_ms: 1"#, "both set"),
+        (r#"domain: "8x8""#, "too small"),
+        (r#"domain: "8x3x8""#, "too small"),
+        (r#"domain: "4x1000000x1000000""#, "4 GiB"),
+        ("pieces: 1000000000, calls: 1000000000, iterations: 1000000000", "the limit"),
+        (r#"pattern: counters, grid: "257""#, "256 threads"),
+        ("pattern: counters, iterations: 1000000", "accesses"),
+    ] {
+        let error = settings(text).check().unwrap_err();
+        assert!(error.contains(fault), "{text}: {error}");
+    }
+    assert!(["", "8x", "0x8", "-1", "1x1x1x1x1x1x1"].iter().all(|text| text.parse::<Domain>().is_err()));
+}
+
+#[test]
+fn options_that_are_not_given_are_not_saved() {
+    let saved = serde_json::to_value(Simulation::default()).unwrap();
+    assert_eq!(saved.as_object().unwrap().len(), 13);
 }

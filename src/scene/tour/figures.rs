@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 
-use crate::analysis::Summary;
-use crate::run::text::{grouped, percent, prefixed, printable, serde_as_text, shortened};
-use crate::run::time::summed;
-use crate::run::{Band, Result};
+use crate::analysis::{Summary, Tally};
+use crate::import::simulate::{SERIAL, TRACER};
+use crate::run::memory::MissClass;
+use crate::run::text::{grouped, percent, prefixed, printable, serde_as_text, shortened, significant};
+use crate::run::time::{seconds, summed};
+use crate::run::{Band, Direction, Result};
 use crate::scene::Scene;
 use crate::views::Subject;
 
@@ -18,10 +20,67 @@ struct Facts<'a> {
     summary: &'a Summary,
 }
 
+/// `part` over `whole`, unless that is nothing.
+fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+fn times(ratio: f64) -> String {
+    format!("{}×", significant(ratio, 3))
+}
+
 impl Facts<'_> {
+    /// In seconds, summed over processors.
+    fn time_in(&self, band: Band) -> Option<f64> {
+        *self.summary.bands_s.get(&band)?
+    }
+
+    fn share_of_all_time(&self, seconds: f64) -> Option<String> {
+        ratio(seconds, self.summary.duration_s * f64::from(self.summary.processors)).map(percent)
+    }
+
     fn share_of(&self, band: Band) -> Option<String> {
-        let Summary { bands_s, duration_s, processors, .. } = self.summary;
-        Some(percent((*bands_s.get(&band)?)? / (duration_s * f64::from(*processors))))
+        self.share_of_all_time(self.time_in(band)?)
+    }
+
+    fn share_of_duration(&self, seconds: f64) -> Option<String> {
+        ratio(seconds, self.summary.duration_s).map(percent)
+    }
+
+    fn mean_work(&self) -> Option<f64> {
+        ratio(self.time_in(Band::Compute)?, self.summary.processors.into())
+    }
+
+    fn serial_time(&self) -> Option<f64> {
+        self.summary.regions.iter().find(|region| region.name == SERIAL).map(|region| region.exclusive_s)
+    }
+
+    /// The longest time that a processor spends in a simulated tracer.
+    fn tracing_time(&self) -> Option<f64> {
+        self.summary.regions.iter().find(|region| region.name == TRACER)?;
+        self.subject.run.processors().iter().map(|processor| processor.totals[Band::System]).max().map(seconds)
+    }
+
+    fn calls(&self) -> u64 {
+        self.summary.regions.iter().filter(|region| region.name != TRACER).map(|region| region.calls).sum()
+    }
+
+    fn bytes(&self) -> Option<f64> {
+        self.summary.messages.bytes.map(|bytes| bytes as f64)
+    }
+
+    fn per_message(&self, amount: f64) -> Option<f64> {
+        ratio(amount, self.summary.messages.count as f64)
+    }
+
+    fn most_sent(&self) -> Option<f64> {
+        let run = &self.subject.run;
+        let more = |most: u64, id| Some(most.max(run.traffic(id, Direction::Sent, run.whole()).ok()?.bytes));
+        self.bytes().and(run.processor_ids().try_fold(0, more)).map(|bytes| bytes as f64)
+    }
+
+    fn memory(&self) -> Option<Tally> {
+        self.subject.run.memory().map(Tally::of_all)
     }
 }
 
@@ -30,15 +89,34 @@ type Figure = fn(&Facts<'_>) -> Option<String>;
 
 const FIGURES: &[(&str, Figure)] = &[
     ("processors", |facts| Some(grouped(facts.summary.processors.into()))),
+    ("workers", |facts| facts.summary.processors.checked_sub(1).map(|workers| grouped(workers.into()))),
     ("grid", |facts| Some(format!("{:#}", facts.subject.run.grid()))),
     ("duration", |facts| Some(summed(facts.summary.duration_s))),
+    ("work", |facts| facts.mean_work().map(summed)),
+    ("total_work", |facts| facts.time_in(Band::Compute).map(summed)),
+    ("total_wait", |facts| facts.time_in(Band::Wait).map(summed)),
+    ("speed_up", |facts| ratio(facts.time_in(Band::Compute)?, facts.summary.duration_s).map(times)),
+    ("slowdown", |facts| ratio(facts.summary.duration_s, facts.mean_work()?).map(times)),
     ("efficiency", |facts| facts.summary.efficiency.parallel.map(percent)),
     ("load_balance", |facts| facts.summary.efficiency.load_balance.map(percent)),
     ("compute", |facts| facts.share_of(Band::Compute)),
     ("wait", |facts| facts.share_of(Band::Wait)),
     ("transfer", |facts| facts.share_of(Band::Transfer)),
+    ("master", |facts| facts.share_of_duration(seconds(facts.subject.run.processors().first()?.totals.work()))),
+    ("serial", |facts| facts.share_of_duration(facts.serial_time()?)),
+    ("speed_up_limit", |facts| ratio(facts.time_in(Band::Compute)?, facts.serial_time()?).map(times)),
+    ("calls", |facts| Some(grouped(facts.calls()))),
+    ("tracing", |facts| facts.share_of_duration(facts.tracing_time()?)),
     ("messages", |facts| Some(grouped(facts.summary.messages.count))),
-    ("bytes", |facts| facts.summary.messages.bytes.map(|bytes| prefixed(bytes as f64, "B"))),
+    ("bytes", |facts| facts.bytes().map(|bytes| prefixed(bytes, "B"))),
+    ("bytes_per_rank", |facts| facts.most_sent().map(|bytes| prefixed(bytes, "B"))),
+    ("message_size", |facts| facts.per_message(facts.bytes()?).map(|bytes| prefixed(bytes, "B"))),
+    ("message_time", |facts| facts.per_message(facts.time_in(Band::Transfer)?).map(summed)),
+    ("throughput", |facts| ratio(facts.bytes()?, facts.time_in(Band::Transfer)?).map(|speed| prefixed(speed, "B/s"))),
+    ("accesses", |facts| facts.memory().map(|all| grouped(all.accesses))),
+    ("misses", |facts| facts.memory().map(|all| grouped(all.misses.total()))),
+    ("false_sharing", |facts| facts.memory().map(|all| grouped(all.misses[MissClass::FalseSharing]))),
+    ("stalled", |facts| facts.share_of_all_time(facts.memory()?.misses.cost() / 1e9)),
     ("verdict", |facts| Some(facts.subject.diagnosis.verdict.clone())),
     ("finding", |facts| {
         let diagnosis = &facts.subject.diagnosis;

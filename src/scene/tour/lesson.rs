@@ -8,6 +8,25 @@ use crate::run::text::printable;
 use crate::run::{Error, Result};
 use crate::scene::{Scene, Source};
 
+macro_rules! embedded {
+    ($($name:literal),* $(,)?) => {
+        [$(($name, include_str!(concat!("../../../scenes/", $name, ".ron")))),*]
+    };
+}
+
+/// The name and the text of each built-in lesson, in teaching order.
+const LESSONS: &[(&str, &str)] = &embedded![
+    "load-imbalance",
+    "slow-rank",
+    "amdahl",
+    "surface-and-volume",
+    "pipeline",
+    "latency-and-bandwidth",
+    "master",
+    "false-sharing",
+    "tracing-cost",
+];
+
 /// A question for a class, and the means to answer it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +76,23 @@ impl Knob {
 }
 
 impl Scene {
+    /// The built-in lessons, in teaching order.
+    pub fn lessons() -> Vec<Self> {
+        Self::lesson_names().filter_map(Self::lesson_named).collect()
+    }
+
+    /// What `--lesson` calls them, in the same order.
+    pub fn lesson_names() -> impl Iterator<Item = &'static str> {
+        LESSONS.iter().map(|lesson| lesson.0)
+    }
+
+    /// The built-in lesson of this name, in any letter case.
+    #[expect(clippy::missing_panics_doc, reason = "a test reads every lesson")]
+    pub fn lesson_named(name: &str) -> Option<Self> {
+        let (_, text) = LESSONS.iter().find(|lesson| lesson.0.eq_ignore_ascii_case(name))?;
+        Some(Self::parse(text).expect("a built-in lesson is a sound scene"))
+    }
+
     pub(super) fn check_lesson(&self) -> Result<()> {
         let Some(Lesson { knob, .. }) = &self.lesson else { return Ok(()) };
         if !(2..=16).contains(&knob.values.len()) {
