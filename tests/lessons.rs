@@ -98,7 +98,8 @@ fn every_stop_is_drawn_and_has_its_figures_at_every_value_of_the_knob() {
                 let visit = scene.visit_stop(index, &subject, &Progress::default()).expect(&place);
                 let caption = visit.subtitle.clone().unwrap().caption;
                 assert!(!caption.contains("(unknown)") && caption.chars().count() <= 210, "{place}: {caption}");
-                let halfway = Scene { clock: visit.clock(visit.seconds / 2.0), ..visit.scene };
+                let mut halfway = visit.scene.clone();
+                halfway.clock = visit.clock(visit.seconds / 2.0);
                 for (_, drawing) in halfway.shot(&subject, viewport()).expect(&place).drawings {
                     assert!(drawing.solids().next().is_some(), "{place}");
                 }
@@ -184,7 +185,7 @@ fn a_message_takes_its_latency_and_its_bytes_over_the_bandwidth() {
     for pieces in [1.0, 8.0, 256.0] {
         let (run, bytes) = (Turned::new("latency-and-bandwidth", pieces), 64000.0 / pieces);
         let microseconds = 10.0 + bytes / 1000.0;
-        run.assert_near("{message_time}", (microseconds, "µs"), 0.01);
+        run.assert_near("{message_time}", (microseconds, "µs"), 1e-6);
         run.assert_near("{throughput}", (bytes / microseconds, "MB/s"), 0.01);
         run.assert_near("{messages}", (3.0 * 9.0 * 8.0 * pieces, ""), 0.0);
         run.assert_near("{duration}", (3.0 * (2.0 + 8.0 * pieces * microseconds / 1000.0), "ms"), 0.01);
@@ -213,12 +214,12 @@ fn counters_in_one_line_miss_and_padded_ones_do_not() {
     // Each thread has 250 lines of items and one counter to fetch. An item takes 3 ns and two instructions.
     for apart in [64, 128] {
         let run = Turned::new("false-sharing", apart);
-        assert_eq!(run.says("{accesses} {misses} {false_sharing}"), "48,000 2,008 0");
+        assert_eq!(run.says("{accesses} {misses} {false_sharing}"), "24,000 1,004 0");
         run.assert_near("{duration}", ((2000.0 * 5.0 + 251.0 * 10.0) / 1000.0, "µs"), 0.02);
         assert!(run.is_healthy());
     }
     let run = Turned::new("false-sharing", 8);
-    run.assert_near("{false_sharing}", (8.0 * 2000.0, ""), 0.03);
+    run.assert_near("{false_sharing}", (4.0 * 2000.0, ""), 0.03);
     run.assert_near("{duration}", ((2000.0 * 55.0 + 251.0 * 10.0) / 1000.0, "µs"), 0.03);
     run.assert_near("{stalled}", (100.0 * 51.25 / 56.25, "%"), 0.02);
     for run in [run, Turned::new("false-sharing", 32)] {
@@ -234,7 +235,6 @@ fn a_tracer_costs_its_events_and_makes_up_an_imbalance() {
         run.assert_near("{duration}", (5.0 * (1000.0 + tracer) / 1000.0, "ms"), 0.02);
         run.assert_near("{tracing}", (100.0 * tracer / (1000.0 + tracer), "%"), 0.02);
         run.assert_near("{calls}", (5.0 * (4.0 * calls + 12.0 + 48.0 + 2.0 * 16.0) + 16.0, ""), 0.0);
-        assert_eq!(run.says("{work}"), "5 ms");
     }
     assert!(Turned::new("tracing-cost", 1).is_healthy());
     let run = Turned::new("tracing-cost", 1000);

@@ -17,7 +17,7 @@ pub use self::domain::Domain;
 pub use self::patterns::Pattern;
 use crate::run::builder::Builder;
 use crate::run::text::serde_as_text;
-use crate::run::{BandRules, Error, GridShape, Nanos, NamedBlock, Progress, Result};
+use crate::run::{BandRules, Error, GridShape, NamedBlock, Nanos, Progress, Result};
 
 /// The region in which rank 0 works alone.
 pub const SERIAL: &str = "serial";

@@ -6,7 +6,7 @@ use super::patterns::Planner;
 use super::{Pattern, SERIAL, Simulation, TRACER};
 use crate::run::builder::{Builder, Lane, LaneId, RegionId, TrackId};
 use crate::run::dependency::{self, Action, Delivery, Network, Program};
-use crate::run::{Band, Nanos, Progress, Result, TimeRange};
+use crate::run::{Nanos, Progress, Result, TimeRange};
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {
@@ -97,8 +97,9 @@ impl Program for Running<'_> {
         let &mut (lane, track, ref mut state) = &mut self.ranks[rank as usize];
         state.last_received = received.last().copied().or(state.last_received);
         let region = match step {
-            Step::Serial => self.builder.region_in(SERIAL, Some(Band::Compute)),
-            Step::Tracer => self.builder.region_in(TRACER, Some(Band::System)),
+            Step::Serial => self.builder.region(SERIAL),
+            // It counts as work, as it does in a real trace.
+            Step::Tracer => self.builder.region(TRACER),
             usual => self.regions[usual as usize],
         };
         self.builder.enter(track, during.from, region, 0);

@@ -114,7 +114,7 @@ fn pieces_and_calls_keep_the_bytes_and_the_work() {
 fn a_tracer_takes_two_events_for_every_call() {
     // Each rank also sends, waits, sums and meets the other at the end.
     let run = run_of(r#"grid: "2", iterations: 1, calls: 10, callers: "rank:1", event_ns: 50"#);
-    assert_eq!([0, 1].map(|rank| run.processors()[rank].totals[Band::System]), [500, 1400]);
+    assert_eq!(work_of_each(&run), [10 * MS + 500, 10 * MS + 1400]);
 }
 
 #[test]

@@ -26,7 +26,8 @@ pub(super) fn run(simulation: &Simulation, mut builder: Builder, progress: &Prog
         };
         Access { bytes: address..address + WORD, modifies: site == 1, site, work }
     };
-    let variables = &[("counters", COUNTERS..counter(threads - 1) + apart.max(WORD)), ("items", ITEMS..item(threads, 0))];
+    let variables =
+        &[("counters", COUNTERS..counter(threads - 1) + apart.max(WORD)), ("items", ITEMS..item(threads, 0))];
     let sites = &["x = items[i]", "counters[me] += x"];
     Model { threads, steps: 2 * items, access, variables, sites, progress }.simulate(&mut builder)?;
     Ok(builder)

@@ -128,7 +128,9 @@ impl Typesetter<'_> {
     fn wrapped<'w>(&self, mut words: &'w str, font: Font, width: f32) -> Vec<&'w str> {
         let mut lines = Vec::new();
         while !words.is_empty() {
-            let ends = || words.match_indices(' ').map(|(end, _)| end).chain([words.len()]);
+            // A number stays with its unit.
+            let may_end = |&end: &usize| !words[..end].ends_with(|last: char| last.is_ascii_digit());
+            let ends = || words.match_indices(' ').map(|(end, _)| end).filter(may_end).chain([words.len()]);
             let fitting = ends().take_while(|&end| (self.width_of)(&words[..end], font) <= width);
             let (line, rest) = words.split_at(fitting.last().or(ends().next()).unwrap_or(words.len()));
             lines.push(line);

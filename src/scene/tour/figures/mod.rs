@@ -1,87 +1,22 @@
 //! Captions that name figures of the run, such as `{duration}`, in place of holding them.
 
+mod facts;
+
 use std::str::FromStr;
 
-use crate::analysis::{Summary, Tally};
-use crate::import::simulate::{SERIAL, TRACER};
+use self::facts::{Facts, ratio};
+use crate::analysis::Summary;
 use crate::run::memory::MissClass;
 use crate::run::text::{grouped, percent, prefixed, printable, serde_as_text, shortened, significant};
-use crate::run::time::{seconds, summed};
-use crate::run::{Band, Direction, Result};
+use crate::run::time::summed;
+use crate::run::{Band, Result};
 use crate::scene::Scene;
 use crate::views::Subject;
 
 const LONGEST_CAPTION: usize = 600;
 
-/// What figures are taken from.
-struct Facts<'a> {
-    scene: &'a Scene,
-    subject: &'a Subject,
-    summary: &'a Summary,
-}
-
-/// `part` over `whole`, unless that is nothing.
-fn ratio(part: f64, whole: f64) -> Option<f64> {
-    (whole > 0.0).then(|| part / whole)
-}
-
 fn times(ratio: f64) -> String {
     format!("{}×", significant(ratio, 3))
-}
-
-impl Facts<'_> {
-    /// In seconds, summed over processors.
-    fn time_in(&self, band: Band) -> Option<f64> {
-        *self.summary.bands_s.get(&band)?
-    }
-
-    fn share_of_all_time(&self, seconds: f64) -> Option<String> {
-        ratio(seconds, self.summary.duration_s * f64::from(self.summary.processors)).map(percent)
-    }
-
-    fn share_of(&self, band: Band) -> Option<String> {
-        self.share_of_all_time(self.time_in(band)?)
-    }
-
-    fn share_of_duration(&self, seconds: f64) -> Option<String> {
-        ratio(seconds, self.summary.duration_s).map(percent)
-    }
-
-    fn mean_work(&self) -> Option<f64> {
-        ratio(self.time_in(Band::Compute)?, self.summary.processors.into())
-    }
-
-    fn serial_time(&self) -> Option<f64> {
-        self.summary.regions.iter().find(|region| region.name == SERIAL).map(|region| region.exclusive_s)
-    }
-
-    /// The longest time that a processor spends in a simulated tracer.
-    fn tracing_time(&self) -> Option<f64> {
-        self.summary.regions.iter().find(|region| region.name == TRACER)?;
-        self.subject.run.processors().iter().map(|processor| processor.totals[Band::System]).max().map(seconds)
-    }
-
-    fn calls(&self) -> u64 {
-        self.summary.regions.iter().filter(|region| region.name != TRACER).map(|region| region.calls).sum()
-    }
-
-    fn bytes(&self) -> Option<f64> {
-        self.summary.messages.bytes.map(|bytes| bytes as f64)
-    }
-
-    fn per_message(&self, amount: f64) -> Option<f64> {
-        ratio(amount, self.summary.messages.count as f64)
-    }
-
-    fn most_sent(&self) -> Option<f64> {
-        let run = &self.subject.run;
-        let more = |most: u64, id| Some(most.max(run.traffic(id, Direction::Sent, run.whole()).ok()?.bytes));
-        self.bytes().and(run.processor_ids().try_fold(0, more)).map(|bytes| bytes as f64)
-    }
-
-    fn memory(&self) -> Option<Tally> {
-        self.subject.run.memory().map(Tally::of_all)
-    }
 }
 
 /// A figure in words, if the run has it.
@@ -102,7 +37,7 @@ const FIGURES: &[(&str, Figure)] = &[
     ("compute", |facts| facts.share_of(Band::Compute)),
     ("wait", |facts| facts.share_of(Band::Wait)),
     ("transfer", |facts| facts.share_of(Band::Transfer)),
-    ("master", |facts| facts.share_of_duration(seconds(facts.subject.run.processors().first()?.totals.work()))),
+    ("master", |facts| facts.share_of_duration(facts.master_time()?)),
     ("serial", |facts| facts.share_of_duration(facts.serial_time()?)),
     ("speed_up_limit", |facts| ratio(facts.time_in(Band::Compute)?, facts.serial_time()?).map(times)),
     ("calls", |facts| Some(grouped(facts.calls()))),
@@ -110,9 +45,9 @@ const FIGURES: &[(&str, Figure)] = &[
     ("messages", |facts| Some(grouped(facts.summary.messages.count))),
     ("bytes", |facts| facts.bytes().map(|bytes| prefixed(bytes, "B"))),
     ("bytes_per_rank", |facts| facts.most_sent().map(|bytes| prefixed(bytes, "B"))),
-    ("message_size", |facts| facts.per_message(facts.bytes()?).map(|bytes| prefixed(bytes, "B"))),
-    ("message_time", |facts| facts.per_message(facts.time_in(Band::Transfer)?).map(summed)),
-    ("throughput", |facts| ratio(facts.bytes()?, facts.time_in(Band::Transfer)?).map(|speed| prefixed(speed, "B/s"))),
+    ("message_size", |facts| facts.message_size().map(|bytes| prefixed(bytes, "B"))),
+    ("message_time", |facts| facts.message_time().map(summed)),
+    ("throughput", |facts| ratio(facts.message_size()?, facts.message_time()?).map(|speed| prefixed(speed, "B/s"))),
     ("accesses", |facts| facts.memory().map(|all| grouped(all.accesses))),
     ("misses", |facts| facts.memory().map(|all| grouped(all.misses.total()))),
     ("false_sharing", |facts| facts.memory().map(|all| grouped(all.misses[MissClass::FalseSharing]))),
