@@ -19,6 +19,7 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
+mod lessons;
 mod memory;
 mod memory_views;
 mod motion;
