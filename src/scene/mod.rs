@@ -157,11 +157,6 @@ impl Scene {
         Self::parse(include_str!("../../scenes/demo.ron")).map_err(Error::at("demo".as_ref()))
     }
 
-    /// The lessons, in teaching order.
-    pub fn lessons() -> Vec<Self> {
-        Vec::new()
-    }
-
     /// Whether `path` is the name of a scene file.
     pub fn is_file(path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"))
