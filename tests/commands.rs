@@ -136,7 +136,9 @@ fn the_examples_in_the_help_work() {
         let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  tracescape ")).collect();
         assert!(examples.len() >= 2, "{command}");
         for example in examples {
-            assert!(!sandbox.output(&example.split(' ').collect::<Vec<_>>()).is_empty(), "{example}");
+            let is_film = [".mp4", ".gif"].iter().any(|ending| example.ends_with(ending));
+            let start = ["--seconds", "0.1"].into_iter().filter(|_| is_film);
+            assert!(!sandbox.output(&example.split(' ').chain(start).collect::<Vec<_>>()).is_empty(), "{example}");
         }
     }
 }

@@ -12,6 +12,8 @@ mod diagnosis;
 mod distributions;
 mod drawings;
 mod export;
+#[cfg(all(feature = "viewer", unix))]
+mod films;
 mod findings;
 mod folders;
 mod forests;
@@ -20,6 +22,7 @@ mod grids;
 mod intervals;
 mod memory;
 mod memory_views;
+mod models;
 mod motion;
 #[cfg(feature = "viewer")]
 mod pictures;

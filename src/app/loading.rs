@@ -10,11 +10,12 @@ use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
 use super::pace::Pace;
-use super::{Screen, Shown, Step, Trouble, fonts};
+use super::{Screen, Shown, Step, Trouble};
 use crate::analysis::{Overview, Summary};
 use crate::prepare::{self, Options};
 use crate::run::{self, Progress};
 use crate::scene::Scene;
+use crate::scene::typeface::fonts;
 use crate::views::Subject;
 
 /// How often the window wakes by itself: to move the progress bar, and when there is nothing to do.

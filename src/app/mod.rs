@@ -5,7 +5,6 @@ mod clock;
 mod composing;
 mod engine;
 mod exhibits;
-mod fonts;
 mod hearing;
 mod loading;
 mod marks;

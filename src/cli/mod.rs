@@ -15,9 +15,7 @@ mod memory;
 mod predict;
 mod prepare;
 mod range_options;
-#[cfg(feature = "viewer")]
 mod render;
-#[cfg(feature = "viewer")]
 mod scene_options;
 mod simulate;
 mod summary;
@@ -59,7 +57,6 @@ enum Command {
     Memory(memory::Memory),
     Export(export::Export),
     Views(views::Views),
-    #[cfg(feature = "viewer")]
     Render(render::Render),
     Simulate(simulate::Simulate),
     #[cfg(feature = "viewer")]
@@ -77,7 +74,8 @@ struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
 const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, memory, export, \
-    views and simulate. For the window, render and bench, build it without --no-default-features";
+    views, simulate, and render for .wav and .glb. For the window, pictures, films and bench, \
+    build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -97,7 +95,6 @@ pub fn main() -> ExitCode {
         Some(Command::Memory(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
-        #[cfg(feature = "viewer")]
         Some(Command::Render(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
         #[cfg(feature = "viewer")]

@@ -10,10 +10,10 @@ use crate::run::{Run, TimeRange, TimeSpec};
 pub(super) struct RangeOptions {
     /// The start of the range: a time with a unit (250ms) or a share of the run (40%).
     #[arg(long, value_name = "T")]
-    from: Option<TimeSpec>,
+    pub from: Option<TimeSpec>,
     /// The end of the range.
     #[arg(long, value_name = "T")]
-    to: Option<TimeSpec>,
+    pub to: Option<TimeSpec>,
 }
 
 impl RangeOptions {

@@ -71,6 +71,24 @@ impl SceneOptions {
         self.trace.is_none()
     }
 
+    /// The first option that chooses what each stop of a tour chooses for itself.
+    pub fn choice_of_what_is_shown(&self) -> Option<&'static str> {
+        let options = [
+            ("--view", !self.view.is_empty()),
+            ("--at", self.at.is_some()),
+            ("--window", self.window.is_some()),
+            ("--from", self.range.from.is_some()),
+            ("--to", self.range.to.is_some()),
+            ("--select", self.select.is_some()),
+            ("--interval", self.interval.is_some()),
+            ("--finding", self.finding.is_some()),
+            ("--critical-path", self.critical_path),
+            ("--metrics", !self.metrics.is_empty()),
+            ("--room", self.room.is_some()),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
     /// The scene as it is before its run has been read.
     pub fn scene(&self) -> anyhow::Result<Scene> {
         let has_unused_options = self.is_demo() && self.reading != Options::default();

@@ -23,6 +23,7 @@ pub(super) fn tidy_up_on_signals() {
     let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]) else { return };
     std::thread::spawn(move || {
         for signal in signals.forever() {
+            crate::output::abandon_encoders();
             crate::prepare::discard_unfinished_outputs();
             _ = signal_hook::low_level::emulate_default_handler(signal);
         }

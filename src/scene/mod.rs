@@ -15,6 +15,7 @@ mod runs;
 mod shot;
 mod showing;
 mod tour;
+pub mod typeface;
 mod walking;
 
 use std::collections::BTreeSet;

@@ -10,7 +10,7 @@ use crate::views::{Drawing, Subject};
 pub type Staged = (Placed, Arc<Drawing>);
 
 /// All that a picture or a model is made from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Shot {
     /// What stands on the floor.
     pub drawings: Vec<Staged>,

@@ -21,6 +21,13 @@ impl Colour {
         self
     }
 
+    /// Red, green and blue as amounts of light, and opacity, each from 0 to 1.
+    pub fn linear(self) -> glam::Vec4 {
+        let encoded = glam::Vec4::from(self.0.map(f32::from)) / 255.0;
+        let light = |level: f32| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
+        encoded.truncate().map(light).extend(encoded.w)
+    }
+
     /// This colour moved by `share` of the way to `other`.
     pub fn towards(self, other: Self, share: f32) -> Self {
         let mix = |from: u8, to: u8| (f32::from(from) + (f32::from(to) - f32::from(from)) * share).round() as u8;

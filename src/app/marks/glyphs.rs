@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4, Vec4Swizzles};
 
-use super::typeface::{ATLAS_SIZE, EM, SPREAD, Slot, Typeface};
-use crate::scene::lettering::{Font, Lettering};
+use crate::scene::lettering::Lettering;
+use crate::scene::typeface::{ATLAS_SIZE, EM, SPREAD, Slot, Typeface};
 use crate::scene::{Lens, Placed};
 use crate::views::Inscription;
 use crate::views::palette::Colour;
@@ -46,14 +46,6 @@ impl Glyph {
     }
 }
 
-fn advance(typeface: &Typeface, letter: char, font: Font) -> f32 {
-    (typeface.width((letter, false)) + if font.is_bold { 0.025 } else { 0.01 }) * font.size
-}
-
-pub(super) fn width(typeface: &Typeface, words: &str, font: Font) -> f32 {
-    words.chars().map(|letter| advance(typeface, letter, font)).sum()
-}
-
 pub(super) fn set(
     glyphs: &mut Vec<Glyph>,
     typeface: &mut Typeface,
@@ -64,14 +56,14 @@ pub(super) fn set(
     let step = 2.0 / (lens.viewport.size * pixels_per_point);
     // In pixels, and before everything else.
     let screen = [Vec4::new(-1.0, 1.0, 1.0, 1.0), Vec4::X * step.x, Vec4::NEG_Y * step.y];
-    glyphs.extend(lettering.patches.iter().map(|&(rect, colour)| {
+    let anchored = lettering.anchored.iter().map(|&(rect, colour, _)| (rect, colour));
+    glyphs.extend(anchored.chain(lettering.patches.iter().copied()).map(|(rect, colour)| {
         let [min, max] = [rect.min, rect.max].map(|corner| (corner * pixels_per_point).round());
         Glyph { frame: part(screen, min, max.max(min + 1.0)), colour, ..Glyph::zeroed() }
     }));
     for text in &lettering.texts {
         let pixels_per_texel = text.font.size * pixels_per_point / EM;
-        let baseline = text.font.line_height() / 2.0 + text.font.size * 0.35;
-        let mut pen = ((text.rect.min + Vec2::Y * baseline) * pixels_per_point).round();
+        let mut pen = ((text.rect.min + Vec2::Y * text.font.baseline()) * pixels_per_point).round();
         for letter in text.words.chars() {
             glyphs.extend(typeface.slot((letter, false)).map(|slot| Glyph {
                 colour: text.colour,
@@ -80,7 +72,7 @@ pub(super) fn set(
                 rim: 0.85,
                 ..Glyph::of(slot, screen, pen, pixels_per_texel)
             }));
-            pen.x += advance(typeface, letter, text.font) * pixels_per_point;
+            pen.x += typeface.advance(letter, text.font) * pixels_per_point;
         }
     }
 }

@@ -4,7 +4,6 @@
 mod glyphs;
 mod pass;
 mod pipelines;
-mod typeface;
 
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use bevy::prelude::*;
 use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
 
 use self::glyphs::Glyph;
-use self::typeface::Typeface;
+use crate::scene::typeface::Typeface;
 use crate::scene::{Lens, Placed, Shot, Staged, lettering};
 use crate::views::{self, Drawing};
 
@@ -50,7 +49,7 @@ impl Composer {
         let (lens, typeface) = (Lens::new(shot.pose, shot.viewport), &mut self.typeface);
         let drawings = [&[(Placed::default(), Arc::clone(&self.floor))], &shot.drawings[..]].concat();
         let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
-        let width_of = |words: &str, font| glyphs::width(typeface, words, font);
+        let width_of = |words: &str, font| typeface.line_width(words, font);
         let lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), &lens, &width_of);
         let mut glyphs = Vec::new();
         typeface.make_room();

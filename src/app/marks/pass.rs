@@ -15,8 +15,8 @@ use wgpu::{BindingResource, BufferUsages};
 
 use super::Picture;
 use super::pipelines::{Pipelines, program_of};
-use super::typeface::ATLAS_SIZE;
 use crate::scene::Placed;
+use crate::scene::typeface::ATLAS_SIZE;
 use crate::views::palette::{self, Colour};
 use crate::views::{Drawing, Shape};
 

@@ -26,7 +26,7 @@ pub(super) fn bar_frame() -> egui::Frame {
 }
 
 /// Has egui look in `faces` for the letters that its own fonts lack.
-pub(super) fn add_fonts(context: &egui::Context, faces: &[crate::app::fonts::Face]) {
+pub(super) fn add_fonts(context: &egui::Context, faces: &[crate::scene::typeface::fonts::Face]) {
     use egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
 
     for &(bytes, index) in faces {

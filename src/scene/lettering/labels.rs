@@ -59,16 +59,18 @@ impl Typesetter<'_> {
             |rect: &Rect| rect.within(self.screen) == *rect && !self.taken.iter().any(|taken| taken.overlaps(*rect));
         let rect = places.into_iter().find(is_free)?;
         self.taken.push(rect);
+        let point = placed.transform.transform_point3(label.at);
         if label.style == LabelStyle::Callout {
             let touch = anchor.clamp(rect.min, rect.max);
             let leader = Rect { min: anchor.min(touch), max: anchor.max(touch) }.grown(Vec2::splat(0.6));
-            let plate = [(rect.grown(Vec2::splat(1.3)), label.colour), (rect, palette::BACKGROUND)];
-            self.lettering.patches.insert(0, (leader, label.colour));
-            self.lettering.patches.extend(plate);
+            let plate = [(rect.grown(Vec2::splat(1.3)), label.colour, point), (rect, palette::BACKGROUND, point)];
+            self.lettering.anchored.insert(0, (leader, label.colour, point));
+            self.lettering.anchored.extend(plate);
         } else if label.style != LabelStyle::Tick {
-            self.lettering.patches.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88)));
+            self.lettering.anchored.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88), point));
         }
         self.write(&label.text, rect.min + padding, font, label.colour);
+        self.lettering.texts.last_mut()?.anchor = Some(point);
         Some(())
     }
 }

@@ -5,7 +5,7 @@ mod labels;
 mod map;
 mod subtitle;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 pub use self::subtitle::Subtitle;
 use super::{Lens, Placed};
@@ -27,6 +27,11 @@ impl Font {
     /// The height of a line.
     pub fn line_height(self) -> f32 {
         (self.size * 1.3).round()
+    }
+
+    /// From the top of a line to where its letters stand.
+    pub fn baseline(self) -> f32 {
+        self.line_height() / 2.0 + self.size * 0.35
     }
 }
 
@@ -77,12 +82,16 @@ pub struct Text {
     pub font: Font,
     /// Their colour.
     pub colour: Colour,
+    /// The point of the world that they follow, if they are a label.
+    pub anchor: Option<Vec3>,
 }
 
 /// All that is drawn flat over the world.
 #[derive(Debug, Default)]
 pub struct Lettering {
-    /// Plates, swatches and leader lines, which go under the text.
+    /// The plates and leader lines of labels, with the points that they follow. They go under all else.
+    pub anchored: Vec<(Rect, Colour, Vec3)>,
+    /// Other plates, and swatches, which go under the text.
     pub patches: Vec<(Rect, Colour)>,
     /// The text.
     pub texts: Vec<Text>,
@@ -139,7 +148,7 @@ impl Typesetter<'_> {
 
     fn write(&mut self, words: &str, top_left: Vec2, font: Font, colour: Colour) -> Rect {
         let rect = Rect::at(top_left, self.size_of(words, font));
-        self.lettering.texts.push(Text { words: words.to_owned(), rect, font, colour });
+        self.lettering.texts.push(Text { words: words.to_owned(), rect, font, colour, anchor: None });
         rect
     }
 }

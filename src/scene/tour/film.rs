@@ -103,10 +103,20 @@ impl Film {
 
     /// Writes its sound track as a WAV file.
     pub fn write_sound(&mut self, file: impl Write + Seek, progress: &Progress) -> run::Result<()> {
-        let length = self.seconds();
+        self.write_sound_of(self.seconds(), |now| now, file, progress)
+    }
+
+    /// Writes `length` seconds of sound as a WAV file. `time` gives the time in the film for each time in the file.
+    pub fn write_sound_of(
+        &mut self,
+        length: f64,
+        time: impl Fn(f64) -> f64,
+        file: impl Write + Seek,
+        progress: &Progress,
+    ) -> run::Result<()> {
         write_wav(file, length, |now| {
             progress.report("Playing", (now * 10.0) as u64, (length * 10.0) as u64)?;
-            let (index, seconds) = self.find(now);
+            let (index, seconds) = self.find(time(now));
             let (scene, shot) = self.take(index, seconds)?;
             let rooms = shot.drawings.iter().filter_map(|(placed, drawing)| Some((*placed, drawing.room?)));
             scene.voicing(&self.legs[index].visit.subject, shot.pose, rooms, None)

@@ -164,6 +164,36 @@ impl Mark {
         self.subject.checked_sub(1)
     }
 
+    /// The width of a line, in points.
+    pub fn line_width(&self) -> f32 {
+        self.width
+    }
+
+    /// From 0 to 1, how far it shines by itself.
+    pub fn radiance(&self) -> f32 {
+        self.radiance
+    }
+
+    /// Whether a pane or a line fades out towards its rim.
+    pub fn is_soft(&self) -> bool {
+        self.softness > 0.0
+    }
+
+    /// The side from which alone it is seen.
+    pub fn side(&self) -> Option<Side> {
+        (self.sight & 7).checked_sub(1).map(|code| Side { axis: code as usize / 2, positive: code % 2 == 1 })
+    }
+
+    /// Whether it is hazy or yields.
+    pub fn recedes(&self) -> bool {
+        self.sight & (8 | 16) != 0
+    }
+
+    /// Whether the start and the end of a wedge go on into another.
+    pub fn joints(&self) -> [bool; 2] {
+        JOINTS.map(|joint| self.sight & joint != 0)
+    }
+
     /// The box around it.
     pub fn bounds(&self) -> Aabb {
         let upright = Aabb { min: self.centre - self.reach.abs(), max: self.centre + self.reach.abs() };

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use ab_glyph::{Font, FontRef};
 
 /// The bytes of a font file, and the index of a face in it.
-pub(super) type Face = (&'static [u8], u32);
+pub type Face = (&'static [u8], u32);
 
 fn has((bytes, index): (&[u8], u32), letter: char) -> bool {
     FontRef::try_from_slice_and_index(bytes, index)
@@ -36,7 +36,7 @@ pub(super) fn with(letter: char) -> Option<Face> {
 }
 
 /// The faces that the names of `run` need beside the built-in text font.
-pub(super) fn needed_by(run: &crate::run::Run) -> Vec<Face> {
+pub fn needed_by(run: &crate::run::Run) -> Vec<Face> {
     const MOST_LETTERS: usize = 256;
     let catalog = run.catalog();
     let names = catalog.regions.iter().chain(&catalog.hosts).chain(&catalog.counters).map(String::as_str);

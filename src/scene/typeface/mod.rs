@@ -1,5 +1,7 @@
 //! An atlas of distance fields of letters, which stay sharp at any size.
 
+pub mod fonts;
+
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -8,26 +10,32 @@ use foldhash::HashMap;
 use glam::{UVec2, Vec2};
 use sdf_glyph_renderer::BitmapGlyph;
 
-use crate::app::fonts;
+use super::lettering::Font;
 
-pub(super) const ATLAS_SIZE: UVec2 = UVec2::new(2048, 2048);
+/// In texels.
+pub const ATLAS_SIZE: UVec2 = UVec2::new(2048, 2048);
 const CELL: u32 = 64;
-/// The texels in an em, and how far from an outline distances are recorded.
-pub(super) const EM: f32 = 44.0;
-pub(super) const SPREAD: usize = 8;
+/// The texels in an em.
+pub const EM: f32 = 44.0;
+/// How many texels from an outline distances are recorded.
+pub const SPREAD: usize = 8;
 
 /// A letter, and whether it is of the font with a fixed width.
-pub(super) type Letter = (char, bool);
+pub type Letter = (char, bool);
 
-/// Where a letter lies in the atlas, and its offset from the pen, in texels.
+/// A letter in the atlas, in texels.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
+pub struct Slot {
+    /// Its top left.
     pub corner: Vec2,
+    /// Its width and height.
     pub size: Vec2,
+    /// From the pen to its top left.
     pub offset: Vec2,
 }
 
-pub(super) struct Typeface {
+/// The fonts, and the letters that have been used.
+pub struct Typeface {
     /// The font for labels, and that of fixed width.
     built_in: [FontRef<'static>; 2],
     /// The font that has each letter, its glyph there, and its width in ems.
@@ -86,6 +94,16 @@ impl Typeface {
     /// In ems.
     pub fn width(&self, letter: Letter) -> f32 {
         self.find(letter).2
+    }
+
+    /// How far `letter` moves the pen on a screen, in points.
+    pub fn advance(&self, letter: char, font: Font) -> f32 {
+        (self.width((letter, false)) + if font.is_bold { 0.025 } else { 0.01 }) * font.size
+    }
+
+    /// The width of `words` on a screen, in points.
+    pub fn line_width(&self, words: &str, font: Font) -> f32 {
+        words.chars().map(|letter| self.advance(letter, font)).sum()
     }
 
     /// `None` for a blank, and once the atlas is full.
