@@ -164,7 +164,7 @@ fn the_command_needs_no_adapter_and_gives_a_labelled_model_a_metre_long_that_is_
         let names: Vec<_> = children(exhibit).iter().map(|part| &part["name"]).collect();
         assert_eq!(names, ["Marks", "Labels", "Title and legend"]);
     }
-    let (to_metres, stage) = (model.transform(root["name"].as_str().unwrap()), model.triangles("Floor and wall", 0));
+    let (to_metres, stage) = (model.transform(root["name"].as_str().unwrap()), model.triangles("Floor and walls", 0));
     let corners = || stage.as_flattened().iter().map(|corner| to_metres.transform_point3(corner.0));
     let (low, high) = (corners().fold(Vec3::MAX, Vec3::min), corners().fold(Vec3::MIN, Vec3::max));
     assert!(
@@ -238,7 +238,7 @@ fn the_khronos_validator_accepts_every_view() {
         written.extend(write_views(&sandbox, runs, &written));
     }
     let missing: Vec<_> =
-        View::all().iter().map(View::name).filter(|name| !written.iter().any(|it| it == name)).collect();
+        View::all().iter().map(|view| view.name()).filter(|name| !written.iter().any(|it| it == name)).collect();
     assert_eq!(missing, [""; 0]);
     for (name, options) in [("room", ["--room", "1"]), ("stop", ["--stop", "3"]), ("flying", ["--at", "50%"])] {
         written.push(format!("{name}.glb"));

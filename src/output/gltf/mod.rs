@@ -21,7 +21,7 @@ use self::mesh::Body;
 use self::texture::Texture;
 use crate::run::Result;
 use crate::scene::{Lens, Placed, Pose, Shot, Viewport};
-use crate::views::{Aabb, Caption, Drawing};
+use crate::views::{Aabb, Caption, Drawing, palette};
 
 /// The longest side of the model, so that it stands on a table.
 const METRES: f32 = 1.0;
@@ -49,7 +49,7 @@ impl Onlooker {
 /// A node, and the named meshes in it.
 struct Group {
     name: String,
-    transform: Affine3A,
+    placed: Placed,
     parts: Vec<(&'static str, Body)>,
 }
 
@@ -63,18 +63,22 @@ impl Group {
         let labels = words::labels(drawing, &near, texture);
         let sign = words::sign(&drawing.caption, &far, texture);
         let parts = vec![("Marks", marks), ("Labels", labels), ("Title and legend", sign)];
-        Self { name: drawing.caption.title.clone(), transform: far.placed.transform, parts }
+        Self { name: drawing.caption.title.clone(), placed: far.placed, parts }
     }
 
-    /// Around all that is solid, in the world.
+    /// Around its room and all that is solid, in the world.
     fn bounds(&self) -> Option<Aabb> {
         let corners = self.parts.iter().filter_map(|(_, body)| body.solid.bounds()).flat_map(Aabb::corners);
-        around(corners.map(|corner| self.transform.transform_point3(corner)))
+        around(corners.map(|corner| self.placed.transform.transform_point3(corner)).chain(self.placed.corners()))
     }
 }
 
 fn around(points: impl Iterator<Item = Vec3>) -> Option<Aabb> {
     points.map(|point| Aabb { min: point, max: point }).reduce(Aabb::union)
+}
+
+fn bounds_of(groups: &[Group]) -> Aabb {
+    groups.iter().filter_map(Group::bounds).reduce(Aabb::union).unwrap_or(Aabb::standing(Vec3::ONE))
 }
 
 /// The exhibits, the words of a tour above them, and the stage under them.
@@ -88,24 +92,25 @@ fn groups(shot: &Shot, texture: &mut Texture) -> Vec<Group> {
         let [near, far] = [near, overview].map(|lens| Onlooker { lens, placed });
         groups.push(Group::of_exhibit(drawing, near, far, texture));
     }
-    let over_all = |groups: &[Group]| {
-        let all = groups.iter().filter_map(Group::bounds).chain(around(corners.iter().copied()));
-        let bounds = all.reduce(Aabb::union).unwrap_or(Aabb::standing(Vec3::ONE));
-        Onlooker { lens: overview, placed: Placed { bounds, ..Placed::default() } }
+    let over_all = |groups: &[Group]| Onlooker {
+        lens: overview,
+        placed: Placed { bounds: bounds_of(groups), ..Placed::default() },
     };
-    let group = |name: &str, part, body| Group {
+    let group = |name: &str, part, Onlooker { placed, .. }, body| Group {
         name: name.to_owned(),
-        transform: Affine3A::IDENTITY,
+        placed,
         parts: vec![(part, body)],
     };
     if let Some(subtitle) = &shot.subtitle {
-        let lines = vec![(subtitle.caption.replace('`', ""), crate::views::palette::TEXT)];
+        let lines = vec![(subtitle.caption.replace('`', ""), palette::TEXT)];
         let title =
             if subtitle.title.is_empty() { format!("Stop {}", subtitle.stop + 1) } else { subtitle.title.clone() };
         let caption = Caption { title, lines, ..Caption::default() };
-        groups.push(group("Tour", "Caption", words::sign(&caption, &over_all(&groups), texture)));
+        let onlooker = over_all(&groups);
+        groups.push(group("Tour", "Caption", onlooker, words::sign(&caption, &onlooker, texture)));
     }
-    groups.push(group("Stage", "Floor and wall", stage::around(&over_all(&groups))));
+    let onlooker = over_all(&groups);
+    groups.push(group("Stage", "Floor and walls", onlooker, stage::around(&onlooker)));
     groups
 }
 
@@ -132,17 +137,20 @@ fn camera(document: &mut Document, name: &str, pose: Pose, viewport: Viewport, t
 pub fn write_model(shot: &Shot, title: &str, file: impl Write) -> Result<()> {
     let mut texture = Texture::default();
     let groups = groups(shot, &mut texture);
-    let all = groups.iter().filter_map(Group::bounds).reduce(Aabb::union).unwrap_or(Aabb::standing(Vec3::ONE));
+    let all = bounds_of(&groups);
     let scale = Affine3A::from_scale(Vec3::splat(METRES / (all.max - all.min).max_element()));
     let to_metres = scale * Affine3A::from_translation(-all.centre().with_y(all.min.y));
 
+    let on_stage = groups.split_last().map_or(&[][..], |(_, others)| others);
+    let corners: Vec<_> = on_stage.iter().filter_map(Group::bounds).flat_map(Aabb::corners).collect();
+    let whole = shot.pose.framing(&corners, &shot.viewport);
+
     let mut document = Document::new(&texture)?;
     let mut children = Vec::new();
-    for Group { name, transform, parts } in groups {
+    for Group { name, placed, parts } in groups {
         let parts: Vec<_> = parts.into_iter().filter_map(|(name, body)| document.body(name, body)).collect();
-        children.push(document.parent(&name, placement(transform), &parts));
+        children.push(document.parent(&name, placement(placed.transform), &parts));
     }
-    let whole = Pose::framing(shot.pose, &all.corners(), &shot.viewport);
     let roots = [
         document.parent(title, placement(to_metres), &children),
         camera(&mut document, "Camera", shot.pose, shot.viewport, to_metres),

@@ -1,4 +1,4 @@
-//! A dark floor and back wall. The colours are made for a dark stage, and a viewer's background may be anything.
+//! A dark floor and three walls. The colours are made for a dark stage, and a viewer's background may be anything.
 
 use glam::Vec3;
 
@@ -20,10 +20,13 @@ pub(super) fn around(onlooker: &Onlooker) -> Body {
     let slab = Mark::new(floor - Vec3::Y * half, reach.with_y(half), palette::BACKGROUND);
     solids::add_box(&mut body.solid, &slab.radiant(1.0));
 
-    // It has no back, so it hides nothing from there.
+    // A wall has no back, so it never stands before the exhibits.
     let height = (bounds.max.y - floor.y) / 2.0 + longest * MARGIN / 2.0;
-    let wall = QUAD.map(|corner| floor + Vec3::new(corner.x * reach.x, (corner.y + 1.0) * height, -reach.z));
-    body.solid.face(wall.map(|at| Corner::solid(at, palette::BACKGROUND.linear())), Some(Vec3::Z));
+    for inwards in [Vec3::X, Vec3::Z, Vec3::NEG_X] {
+        let foot = |along: f32| floor + (inwards.cross(Vec3::Y) * along - inwards) * reach;
+        let wall = QUAD.map(|corner| foot(corner.x) + Vec3::Y * (corner.y + 1.0) * height);
+        body.solid.face(wall.map(|at| Corner::solid(at, palette::BACKGROUND.linear())), Some(inwards));
+    }
 
     let (middle, spacing) = (floor + Vec3::Y * onlooker.point() / 2.0, longest * GRID);
     for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
