@@ -1,4 +1,4 @@
-//! Films and their tags, checked with ffmpeg's own tools.
+//! Films and their tags, checked with ffmpeg, ffprobe and exiftool.
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
@@ -40,6 +40,10 @@ fn probe(sandbox: &Sandbox, name: &str) -> Value {
     let outcome = Outcome::of(Command::new("ffprobe").args(options).arg(sandbox.path(name)));
     assert_eq!(outcome.stderr, "");
     serde_json::from_str(&outcome.stdout).unwrap()
+}
+
+fn exiftool(sandbox: &Sandbox, name: &str, tags: &str) -> String {
+    Outcome::of(Command::new("exiftool").arg("-s3").args(arguments(tags)).arg(sandbox.path(name))).stdout
 }
 
 fn number(text: &Value) -> f64 {
@@ -127,7 +131,8 @@ fn an_mp4_keeps_its_colours_and_says_how_it_is_projected() {
             expected
         );
         assert!(content(&name) == content("0.mp4"), "{name}");
-        assert_eq!(String::from_utf8_lossy(&sandbox.read(&name)).contains("<GSpherical:Spherical>true<"), is_sphere);
+        let version_1 = exiftool(&sandbox, &name, "-XMP-GSpherical:ProjectionType");
+        assert_eq!(version_1, if is_sphere { "equirectangular\n" } else { "" });
     }
     let shown = pixels(&sandbox, "0.mp4");
     let last = shown.len() - 64 * 32;
@@ -159,17 +164,14 @@ fn a_failure_in_drawing_or_in_one_output_leaves_the_old_files() {
 #[test]
 fn a_sphere_s_png_has_the_size_of_one_eye_in_its_xmp_and_a_flat_one_has_none() {
     let sandbox = Sandbox::new();
-    let read = |projection, is_transparent| {
+    let tags = |projection, is_transparent| {
         let output = Output { projection, is_transparent, ..Output::flat(&sandbox.path("p.png"), SIZE) };
         write_picture(&output, &[], &rgba(card(1))).unwrap();
-        let reader = png::Decoder::new(std::io::Cursor::new(sandbox.read("p.png"))).read_info().unwrap();
-        let xmp = reader.info().utf8_text.iter().find(|text| text.keyword == "XML:com.adobe.xmp" && !text.compressed);
-        (reader.info().color_type, xmp.map(|text| text.get_text().unwrap()))
+        assert!(pixels(&sandbox, "p.png") == card(1));
+        exiftool(&sandbox, "p.png", "-ColorType -ProjectionType -FullPanoWidthPixels -FullPanoHeightPixels -Warning")
     };
-    assert_eq!(read(Projection::default(), true), (png::ColorType::Rgba, None));
-    let xmp = read(Projection { is_sphere: true, eyes: Eyes::TopBottom }, false).1.unwrap();
-    let wanted = ["ProjectionType>equirectangular<", "FullPanoWidthPixels>64<", "FullPanoHeightPixels>16<"];
-    assert!(wanted.iter().all(|tag| xmp.contains(&format!("<GPano:{tag}"))), "{xmp}");
+    assert_eq!(tags(Projection::default(), true), "RGB with Alpha\n");
+    assert_eq!(tags(Projection { is_sphere: true, eyes: Eyes::TopBottom }, false), "RGB\nequirectangular\n64\n16\n");
 }
 
 #[test]

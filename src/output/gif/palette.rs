@@ -12,6 +12,7 @@ use crate::views::palette::Colour;
 pub(super) const UNCHANGED: u8 = 255;
 /// Rarer colours than these are blends at edges, and have no say.
 const MOST_SAMPLES: usize = 40_000;
+const FLAT_RUN: usize = 16;
 const ROUNDS: usize = 3;
 
 type Rgb = [u8; 3];
@@ -29,14 +30,14 @@ fn runs(pixels: &[Rgb]) -> impl Iterator<Item = (Rgb, usize)> {
     pixels.chunk_by(|a, b| a == b).map(|run| (run[0], run.len()))
 }
 
-/// How many pixels have each colour.
+/// How many pixels have each colour. Those in flat areas count several times, since an error shows most there.
 #[derive(Default)]
 pub(super) struct Census(HashMap<Rgb, u64>);
 
 impl Census {
     pub fn count(&mut self, pixels: &[Rgb]) {
         for (colour, length) in runs(pixels) {
-            *self.0.entry(colour).or_default() += length as u64;
+            *self.0.entry(colour).or_default() += (length * length.min(FLAT_RUN)) as u64;
         }
     }
 }

@@ -61,7 +61,7 @@ impl Group {
         veils::add(&mut marks.veil, drawing, &near);
         words::inscribe(&mut marks.veil, &drawing.inscriptions, texture);
         let labels = words::labels(drawing, &near, texture);
-        let sign = words::sign(&drawing.caption, &far, texture);
+        let sign = words::sign(&drawing.caption, &labels.solid.positions, &far, texture);
         let parts = vec![("Marks", marks), ("Labels", labels), ("Title and legend", sign)];
         Self { name: drawing.caption.title.clone(), placed: far.placed, parts }
     }
@@ -107,7 +107,7 @@ fn groups(shot: &Shot, texture: &mut Texture) -> Vec<Group> {
             if subtitle.title.is_empty() { format!("Stop {}", subtitle.stop + 1) } else { subtitle.title.clone() };
         let caption = Caption { title, lines, ..Caption::default() };
         let onlooker = over_all(&groups);
-        groups.push(group("Tour", "Caption", onlooker, words::sign(&caption, &onlooker, texture)));
+        groups.push(group("Tour", "Caption", onlooker, words::sign(&caption, &[], &onlooker, texture)));
     }
     let onlooker = over_all(&groups);
     groups.push(group("Stage", "Floor and walls", onlooker, stage::around(&onlooker)));

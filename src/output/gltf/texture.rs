@@ -12,7 +12,7 @@ const CELL: u32 = 64;
 /// How far the outlines of plain and bold letters move outwards, in texels.
 const WEIGHTS: [f32; 2] = [0.45, 1.0];
 
-/// How a face fades from its middle to its rim, as in `marks.wgsl`.
+/// How a face fades from its middle to its rim.
 #[derive(Clone, Copy)]
 pub(super) enum Fade {
     None,

@@ -10,8 +10,9 @@ use crate::views::{Drawing, Mark, Shape, Side};
 /// The window blends light, and browsers blend sRGB values, in which a faint veil on a dark stage all but vanishes.
 /// Opacity to this power lies between the two.
 const OPACITY_POWER: f32 = 0.7;
-/// What is left of a mark that the window fades with its depth.
-const RECEDING: f32 = 0.25;
+/// What is left of the marks that the window fades with their depth.
+const HAZY: f32 = 0.4;
+const YIELDING: f32 = 0.04;
 /// A ball of light is three crossed discs, each with this share of its strength.
 const DISC: f32 = 0.6;
 
@@ -28,7 +29,14 @@ pub(super) fn add(mesh: &mut Mesh, drawing: &Drawing, onlooker: &Onlooker) {
 
 fn colour(mark: &Mark, strength: f32) -> Vec4 {
     let colour = mark.colour.linear();
-    colour.with_w((colour.w * strength * if mark.recedes() { RECEDING } else { 1.0 }).powf(OPACITY_POWER))
+    let left = if mark.yields() {
+        YIELDING
+    } else if mark.is_hazy() {
+        HAZY
+    } else {
+        1.0
+    };
+    colour.with_w((colour.w * strength * left).powf(OPACITY_POWER))
 }
 
 fn fade(mark: &Mark) -> Fade {

@@ -13,7 +13,7 @@ use crate::views::{Caption, Drawing, Inscription};
 
 /// In points: between the layers of a plate, and between an exhibit and its sign.
 const LAYER: f32 = 0.4;
-const SIGN_GAP: f32 = 26.0;
+const SIGN_GAP: f32 = 16.0;
 /// How far a label may come forward to clear the marks.
 const MOST_LIFT: f32 = 60.0;
 const SIGN_WIDTHS: [f32; 2] = [420.0, 900.0];
@@ -35,6 +35,13 @@ impl Plane {
 
     fn at(self, point: Vec2) -> Vec3 {
         self.origin + self.right * point.x + self.down * point.y
+    }
+
+    /// Its point that is in line with `point`, as seen from `eye`.
+    fn behind(self, point: Vec3, eye: Vec3) -> Vec2 {
+        let sight = point - eye;
+        let offset = point - self.origin - sight * (point - self.origin).dot(self.front()) / sight.dot(self.front());
+        Vec2::from([self.right, self.down].map(|way| offset.dot(way) / way.length_squared()))
     }
 
     fn lifted(self, units: f32) -> Self {
@@ -138,7 +145,8 @@ pub(super) fn labels(drawing: &Drawing, onlooker: &Onlooker, texture: &mut Textu
 }
 
 /// The heading and the legend of `caption` on one board, above the back of the exhibit and leaning towards the eye.
-pub(super) fn sign(caption: &Caption, onlooker: &Onlooker, texture: &mut Texture) -> Body {
+/// It stands clear of the corners of `labels`.
+pub(super) fn sign(caption: &Caption, labels: &[Vec3], onlooker: &Onlooker, texture: &mut Texture) -> Body {
     let (bounds, point, mut body) = (onlooker.placed.bounds, onlooker.point(), Body::default());
     let mut drawing = Drawing::default();
     drawing.caption = Caption { map: Vec::new(), ..caption.clone() };
@@ -159,7 +167,10 @@ pub(super) fn sign(caption: &Caption, onlooker: &Onlooker, texture: &mut Texture
     let lean = Quat::from_rotation_x(-onlooker.lens.pose.pitch.max(0.0).to_radians());
     let foot = Vec3::new(bounds.centre().x, bounds.max.y, bounds.min.z);
     let foot = Plane { origin: foot, right: Vec3::X * point, down: lean * Vec3::NEG_Y * point };
-    let board = Plane { origin: foot.at(-Vec2::new(size.x / 2.0, size.y + SIGN_GAP)), ..foot };
+    let in_line =
+        labels.iter().map(|&corner| foot.behind(corner, onlooker.eye())).filter(|at| at.x.abs() < size.x / 2.0);
+    let gap = in_line.map(|at| -at.y).fold(0.0, f32::max).min(MOST_LIFT * 2.0) + SIGN_GAP;
+    let board = Plane { origin: foot.at(-Vec2::new(size.x / 2.0, size.y + gap)), ..foot };
     board.patch(&mut body.solid, Rect { min: Vec2::ZERO, max: size }, palette::PAPER);
     // The others only dim what is behind words.
     for (rect, colour) in patches.into_iter().filter(|(_, colour)| colour.faded(1.0) != palette::BACKGROUND) {

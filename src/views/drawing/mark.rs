@@ -6,6 +6,8 @@ use glam::Vec3;
 use super::{Aabb, Sector, Side};
 use crate::views::palette::Colour;
 
+const IS_HAZY: u32 = 8;
+const YIELDS: u32 = 16;
 const IS_WEDGE: u32 = 32;
 /// A wedge's start or end goes on into the next one, and has no face or edge.
 const JOINTS: [u32; 2] = [64, 128];
@@ -151,12 +153,12 @@ impl Mark {
 
     /// Makes a blended mark fade quickly with depth, so that of many behind each other the first is read.
     pub fn hazy(self) -> Self {
-        Self { sight: self.sight | 8, ..self }
+        Self { sight: self.sight | IS_HAZY, ..self }
     }
 
     /// Makes a blended mark faint, and clear where it is nearer than what the camera looks at.
     pub fn yielding(self) -> Self {
-        Self { sight: self.sight | 16, ..self }
+        Self { sight: self.sight | YIELDS, ..self }
     }
 
     /// The processor that it stands for.
@@ -184,9 +186,14 @@ impl Mark {
         (self.sight & 7).checked_sub(1).map(|code| Side { axis: code as usize / 2, positive: code % 2 == 1 })
     }
 
-    /// Whether it is hazy or yields.
-    pub fn recedes(&self) -> bool {
-        self.sight & (8 | 16) != 0
+    /// Whether it fades quickly with depth.
+    pub fn is_hazy(&self) -> bool {
+        self.sight & IS_HAZY != 0
+    }
+
+    /// Whether it is faint, to let something else be seen.
+    pub fn yields(&self) -> bool {
+        self.sight & YIELDS != 0
     }
 
     /// Whether the start and the end of a wedge go on into another.
