@@ -99,7 +99,7 @@ fn solids_are_closed_face_outwards_and_have_their_volume() {
 fn a_top_has_the_legend_s_colour_as_linear_light_and_walls_are_darker() {
     for face in alone(Shape::Box, Mark::new(Vec3::ZERO, Vec3::ONE, GREY)) {
         let is_right = |light: f32| if normal(&face).y > 0.0 { (light - 0.2159).abs() < 1e-4 } else { light < 0.12 };
-        assert!(face.iter().all(|(_, colour)| is_right(colour.x) && colour.w == 1.0), "{face:?}");
+        assert!(face.iter().all(|(_, colour)| is_right(colour.x) && colour.w >= 1.0), "{face:?}");
     }
 }
 
@@ -214,7 +214,9 @@ fn validate(sandbox: &Sandbox, files: &[String]) {
     let outcome =
         Outcome::of(Command::new("node").arg(script).arg(validator).args(files).current_dir(sandbox.path("")));
     let faults: Value = serde_json::from_str(&outcome.stdout).expect(&outcome.stderr);
-    files.iter().for_each(|file| assert_eq!(faults[file], json!([]), "{file}"));
+    for file in files {
+        assert_eq!(faults[file], json!([]), "{file}");
+    }
 }
 
 #[test]

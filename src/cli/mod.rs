@@ -57,7 +57,7 @@ enum Command {
     Memory(memory::Memory),
     Export(export::Export),
     Views(views::Views),
-    Render(render::Render),
+    Render(Box<render::Render>),
     Simulate(simulate::Simulate),
     #[cfg(feature = "viewer")]
     Bench(bench::Bench),

@@ -206,6 +206,7 @@ impl SceneOptions {
 
 /// The width and height of a picture.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "it is parsed only to be refused"))]
 pub(super) struct Size(pub UVec2);
 
 impl FromStr for Size {

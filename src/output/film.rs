@@ -1,5 +1,6 @@
 //! Takes a film frame by frame, while a thread for each output encodes it.
 
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -97,7 +98,7 @@ impl Filming {
             };
             let (queues, encoders): (Vec<_>, Vec<_>) = outputs.iter().map(start).unzip();
             let taken = self.take(film, queues, draw, progress);
-            let ends = encoders.into_iter().map(|encoder| encoder.join().expect("an encoder does not panic"));
+            let ends = encoders.into_iter().map(|encoder| encoder.join().unwrap_or_else(|panic| resume_unwind(panic)));
             let failures: Vec<_> = ends.filter_map(Result::err).collect();
             taken?;
             // One encoder's failure cancels the others.

@@ -26,7 +26,7 @@ impl Fade {
 
     /// Cells are a cell apart, so that they do not mix in a smaller copy of the texture.
     fn middle(self) -> Vec2 {
-        Vec2::new(self as u8 as f32 * 2.0 + 0.5, 0.5) * CELL as f32
+        Vec2::new(f32::from(self as u8) * 2.0 + 0.5, 0.5) * CELL as f32
     }
 
     /// The place in the texture of a point of the face, from -1 to 1.

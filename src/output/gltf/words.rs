@@ -176,6 +176,8 @@ pub(super) fn sign(caption: &Caption, labels: &[Vec3], onlooker: &Onlooker, text
     for (rect, colour) in patches.into_iter().filter(|(_, colour)| colour.faded(1.0) != palette::BACKGROUND) {
         board.lifted(LAYER).patch(&mut body.solid, rect, colour);
     }
-    texts.iter().for_each(|text| board.lifted(LAYER).write(&mut body.veil, text, texture));
+    for text in &texts {
+        board.lifted(LAYER).write(&mut body.veil, text, texture);
+    }
     body
 }
