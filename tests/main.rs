@@ -13,6 +13,8 @@ mod diagnosis;
 mod distributions;
 mod drawings;
 mod export;
+#[cfg(all(feature = "viewer", unix))]
+mod films;
 mod findings;
 mod folders;
 mod forests;
@@ -22,6 +24,7 @@ mod intervals;
 mod lessons;
 mod memory;
 mod memory_views;
+mod models;
 mod motion;
 #[cfg(feature = "viewer")]
 mod pictures;

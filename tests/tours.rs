@@ -152,7 +152,7 @@ fn other_exhibits_stand_beside_the_old_ones_during_the_flight() {
     let [before, after, landed] = [leaves - 1e-4, leaves, arrives].map(|seconds| film.shot(seconds).unwrap());
     let seen_from_eye = |shot: &Shot, index: usize| shot.drawings[index].0.corners()[0] - shot.pose.eye();
     assert!(seen_from_eye(&before, 0).distance(seen_from_eye(&after, 1)) < 0.01);
-    assert_eq!((after.drawings[1].1 == before.drawings[0].1, landed.drawings.len()), (true, 1));
+    assert_eq!((after.drawings[1].1.solids().eq(before.drawings[0].1.solids()), landed.drawings.len()), (true, 1));
 }
 
 #[test]

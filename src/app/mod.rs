@@ -5,7 +5,6 @@ mod clock;
 mod composing;
 mod engine;
 mod exhibits;
-mod fonts;
 mod gamepad;
 mod hearing;
 mod loading;

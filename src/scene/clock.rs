@@ -127,6 +127,16 @@ impl Clock {
         }
     }
 
+    /// Starts to play. A sliding window first moves on until it is full, as its first instant would show nothing.
+    pub(super) fn play_with_a_full_window(&mut self, run: &Run) {
+        self.playing = false;
+        self.toggle(run);
+        if self.playing && self.shows == Shows::Sliding {
+            let range = self.range(run);
+            self.seek(self.now(run).max(range.from + self.window_length(run).min(range.length() / 10)), run);
+        }
+    }
+
     /// How much of the run a second of play covers.
     pub fn nanos_per_second(&self, run: &Run) -> f64 {
         self.range(run).length() as f64 * self.speed / Self::SECONDS_PER_PLAY

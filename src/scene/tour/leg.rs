@@ -67,8 +67,8 @@ impl Visit {
         if let Some(block) = &stop.select {
             scene.select(&block.on(run.grid()).map_err(run::Error::Invalid)?, run);
         }
-        if std::mem::take(&mut scene.clock.playing) {
-            scene.clock.toggle(run);
+        if scene.clock.playing {
+            scene.clock.play_with_a_full_window(run);
         }
         let subtitle = scene.subtitle(stop, index, &subject)?;
         let reading = (subtitle.title.chars().count() + subtitle.caption.chars().count()) as f32 / LETTERS_PER_SECOND;
@@ -144,7 +144,9 @@ impl Leg {
             let aside = way_aside((from, &before), (goal, &obstacles), &shot.viewport);
             from = from.moved_by(aside);
             before.push((Placed::default(), Arc::new(views::floor())));
-            for (placed, _) in &mut before {
+            for (placed, drawing) in &mut before {
+                // Two captions would jostle for the top of the picture.
+                Arc::make_mut(drawing).caption = views::Caption::default();
                 placed.transform.translation += glam::Vec3A::from(aside);
             }
         }
