@@ -17,6 +17,7 @@ mod folders;
 mod forests;
 mod grid_views;
 mod grids;
+mod immersion;
 mod intervals;
 mod memory;
 mod memory_views;

@@ -6,8 +6,9 @@ use bevy::prelude::*;
 
 use super::camera::Eye;
 use super::exhibits::Exhibited;
-use super::marks::Composer;
-use super::{Screen, Step};
+use super::marks::{Canvas, Composer};
+use super::viewing::Eyes;
+use super::{Screen, Shown, Step};
 use crate::scene::Shot;
 
 /// The processor under the pointer.
@@ -26,13 +27,18 @@ fn compose(
     mut commands: Commands,
     mut composer: Local<Composer>,
     eye: Single<&Eye>,
+    camera: Single<Entity, With<Eye>>,
+    eyes: Res<Eyes>,
     screen: Res<Screen>,
+    shown: Option<Res<Shown>>,
     hovered: Res<Hovered>,
     exhibits: Query<&Exhibited>,
 ) {
     let in_order = exhibits.iter().sort_by_key::<&Exhibited, _>(|exhibited| exhibited.index);
     let drawings = in_order.map(|exhibited| (exhibited.placed, Arc::clone(&exhibited.drawing))).collect();
-    let shot = Shot { drawings, pose: eye.pose, viewport: screen.viewport, subtitle: None };
-    commands.insert_resource(composer.picture(&shot, screen.pixels_per_point, hovered.0));
+    let theme = shown.map(|shown| shown.scene.theme).unwrap_or_default();
+    let shot = Shot { drawings, pose: eye.pose, viewport: screen.viewport, subtitle: None, theme };
+    let rig = eyes.rig(&screen);
+    commands.entity(*camera).insert(Canvas::new(composer.picture(&shot, &rig, hovered.0), &rig, 0));
     commands.insert_resource(LastShot(shot));
 }

@@ -10,12 +10,11 @@ use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::render::settings::WgpuSettings;
 use bevy::render::view::NoIndirectDrawing;
 
-use crate::views::palette;
-
 /// The graphics adapter that Bevy will choose.
 pub(super) struct Adapter {
     pub name: String,
     pub is_software: bool,
+    handle: wgpu::Adapter,
 }
 
 impl Adapter {
@@ -31,7 +30,19 @@ impl Adapter {
              draws without a GPU. On Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers",
         )?;
         let info = adapter.get_info();
-        Ok(Self { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu })
+        Ok(Self { name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu, handle: adapter })
+    }
+
+    /// Opens it for drawing without the engine.
+    pub fn open(&self) -> anyhow::Result<(wgpu::Device, wgpu::Queue)> {
+        let wishes = wgpu::DeviceDescriptor { required_limits: self.handle.limits(), ..default() };
+        bevy::tasks::block_on(self.handle.request_device(&wishes))
+            .with_context(|| format!("{} does not start", self.name))
+    }
+
+    /// The most pixels along a side of a window.
+    pub fn longest_side(&self) -> u32 {
+        self.handle.limits().max_texture_dimension_2d
     }
 
     /// The anti-aliasing for moving pictures. On a software driver it would double the frame time.
@@ -40,10 +51,9 @@ impl Adapter {
     }
 }
 
-/// A camera for the mark renderer, which has its own lens.
+/// A camera for the mark renderer, which has its own lens and clears the picture itself.
 pub(super) fn camera(msaa: Msaa) -> impl Bundle {
-    let [red, green, blue, _] = palette::BACKGROUND.0;
-    let camera = Camera { clear_color: Color::srgb_u8(red, green, blue).into(), ..default() };
+    let camera = Camera { clear_color: ClearColorConfig::None, ..default() };
     // No tone mapping, so that colours stay those of the legend.
     (Camera3d::default(), camera, msaa, Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing)
 }

@@ -6,6 +6,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
@@ -135,7 +136,7 @@ fn show_loaded(
     mut trouble: ResMut<Trouble>,
     mut pace: ResMut<Pace>,
     mut eye: Single<&mut Eye>,
-    mut window: Single<&mut Window>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
     screen: Res<Screen>,
 ) {
     let Some(mut job) = loading.0.take_if(Job::has_finished) else { return };

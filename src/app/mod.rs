@@ -13,7 +13,11 @@ mod navigation;
 mod offscreen;
 mod pace;
 mod panels;
+mod png_file;
+mod rehearsal;
+mod screens;
 mod shortcuts;
+mod viewing;
 mod window;
 
 use std::sync::Arc;
@@ -22,6 +26,8 @@ use bevy::prelude::*;
 
 pub use self::loading::Opening;
 pub use self::offscreen::Offscreen;
+pub use self::png_file::write_png;
+pub use self::rehearsal::Rehearsal;
 pub use self::window::explore;
 use crate::scene::{Scene, Viewport};
 use crate::views::Subject;

@@ -14,6 +14,8 @@ pub(super) enum Command {
     /// The second run becomes the first.
     RotateRuns,
     SaveScene,
+    SavePicture,
+    ToggleTheme,
     Home,
     HeadOn,
     Walk,
@@ -82,6 +84,8 @@ pub(super) const SHORTCUTS: &[(Command, &[KeyboardShortcut], &str)] = &[
     ),
     (Command::Open, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::O)], "Open a trace or a scene"),
     (Command::SaveScene, &[KeyboardShortcut::new(Modifiers::COMMAND, Key::S)], "Save the scene"),
+    (Command::SavePicture, &[plain(Key::F12)], "Save a picture of the world"),
+    (Command::ToggleTheme, &[plain(Key::F8)], "A white or a dark stage"),
     (Command::Dismiss, &[plain(Key::Escape)], "Cancel, close, or clear the selection"),
     (Command::Help, &[plain(Key::Questionmark), plain(Key::F1)], "Show these keys"),
 ];

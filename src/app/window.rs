@@ -2,19 +2,22 @@
 
 use anyhow::ensure;
 use bevy::prelude::*;
-use bevy::window::WindowResizeConstraints;
+use bevy::window::{ExitCondition, PrimaryWindow, WindowResizeConstraints};
 use bevy_egui::EguiPlugin;
 
 use super::camera::Eye;
 use super::engine::{self, Adapter};
 use super::loading::{self, Job, Loading, Opening};
-use super::{Screen, Shown, Step, hearing, panels, world_plugin};
+use super::viewing::Eyes;
+use super::{Screen, Shown, Step, hearing, panels, screens, world_plugin};
+use crate::scene::immersion::{Rig, Stereo};
 use crate::scene::{Pose, Viewport};
 
 const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
 
-/// Opens the explorer, and returns when its window is closed.
-pub fn explore(opening: Opening) -> anyhow::Result<()> {
+/// Opens the explorer, and returns when its window is closed. With `screens`, each gets a window too, and the
+/// main one is never in `stereo`.
+pub fn explore(opening: Opening, stereo: Option<Stereo>, screens: Option<Rig>) -> anyhow::Result<()> {
     let mut job = Job::start(opening);
     job.check_start()?;
     let display = display_size()?;
@@ -28,16 +31,26 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
         ..default()
     };
     let mut app = App::new();
-    app.add_plugins(engine::plugins(WindowPlugin { primary_window: Some(window), ..default() }))
+    let viewport = Viewport::whole(size.as_vec2());
+    let windows =
+        WindowPlugin { primary_window: Some(window), exit_condition: ExitCondition::OnPrimaryClosed, ..default() };
+    app.add_plugins(engine::plugins(windows))
         .add_plugins(EguiPlugin { bindless_mode_array_size: None })
         .add_plugins((world_plugin, loading::plugin, hearing::plugin, panels::plugin))
-        .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
+        .insert_resource(Screen { viewport, pixels_per_point: 1.0 })
+        .insert_resource(Eyes { stereo: stereo.filter(|_| screens.is_none()), window: viewport })
         .insert_resource(Loading(Some(job)));
     app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));
+    if let Some(rig) = screens {
+        let most = adapter.longest_side();
+        let fits = rig.outputs().iter().all(|output| output.size.max_element() <= most);
+        ensure!(fits, "{} draws windows of at most {most} pixels a side", adapter.name);
+        app.add_plugins(screens::plugin(rig, adapter.motion_msaa()));
+    }
     // With it, a frame's time is that of the frame before, and a click after a rest seems a long press.
     app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
     // The window's size is multiplied by the display's scale factor when it is made.
-    let fit_display = move |mut window: Single<&mut Window>| {
+    let fit_display = move |mut window: Single<&mut Window, With<PrimaryWindow>>| {
         let fitting = window.physical_size().min(display);
         window.resolution.set_physical_resolution(fitting.x, fitting.y);
     };
@@ -50,9 +63,10 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
 }
 
 /// A software driver has time for anti-aliasing only while nothing moves.
-fn smooth_at_rest(camera: Single<(&Eye, &mut Msaa)>, shown: If<Res<Shown>>) {
-    let (eye, mut msaa) = camera.into_inner();
-    msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.playing { Msaa::Sample4 } else { Msaa::Off });
+fn smooth_at_rest(eye: Single<&Eye>, cameras: Query<&mut Msaa>, shown: If<Res<Shown>>) {
+    for mut msaa in cameras {
+        msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.playing { Msaa::Sample4 } else { Msaa::Off });
+    }
 }
 
 /// Also finds out whether there is a display at all, as winit panics if there is none.

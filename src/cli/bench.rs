@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::scene_options::{SceneOptions, Size};
 use super::terminal;
-use crate::app::Offscreen;
+use crate::app::Rehearsal;
 use crate::views::Shape;
 
 /// Shaders are compiled and scales are fitted in these, which are not timed.
@@ -51,13 +51,14 @@ fn quantile<T: Copy + PartialOrd>(values: impl Iterator<Item = T>, share: f64) -
 impl Bench {
     pub fn run(self) -> anyhow::Result<()> {
         let (mut scene, subject) = self.options.load()?;
+        let mut rehearsal = Rehearsal::new(self.size.0)?;
+        let viewport = rehearsal.viewport();
         let mut shot_at = |share: f64| {
             scene.clock.seek(scene.clock.range(&subject.run).at(share), &subject.run);
-            scene.shot(&subject, Offscreen::viewport(self.size.0))
+            scene.shot(&subject, viewport)
         };
-        let mut offscreen = Offscreen::new(self.size.0, false)?;
         for _ in 0..WARM_UP_FRAMES {
-            offscreen.picture(&shot_at(0.0)?)?;
+            rehearsal.frame(&shot_at(0.0)?)?;
         }
         let mut frames = Vec::new();
         terminal::with_progress(|progress| {
@@ -65,14 +66,14 @@ impl Bench {
                 progress.report("Playing", frame.into(), self.frames.into())?;
                 let start = Instant::now();
                 let shot = shot_at(f64::from(frame) / f64::from(self.frames))?;
-                offscreen.frame(&shot)?;
+                rehearsal.frame(&shot)?;
                 let marks = |shape| shot.drawings.iter().map(|(_, drawing)| drawing.marks(shape).len()).sum::<usize>();
                 frames.push((start.elapsed().as_secs_f64() * 1e3, Shape::ALL.map(marks)));
                 anyhow::Ok(())
             })
         })?;
         let report = Report {
-            adapter: offscreen.adapter().to_owned(),
+            adapter: rehearsal.adapter().to_owned(),
             frames: self.frames,
             median_ms: quantile(frames.iter().map(|frame| frame.0), 0.5),
             p95_ms: quantile(frames.iter().map(|frame| frame.0), 0.95),

@@ -11,6 +11,8 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+#[cfg(feature = "viewer")]
+mod immersion_options;
 mod memory;
 mod predict;
 mod prepare;

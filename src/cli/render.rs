@@ -1,16 +1,15 @@
 //! `tracescape render`
 
-use std::fs::File;
 use std::io::BufWriter;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::ensure;
-use glam::UVec2;
 
-use super::scene_options::{SceneOptions, Size};
+use super::immersion_options::{PictureOptions, path_of};
+use super::scene_options::SceneOptions;
 use super::{WrongUsage, terminal};
-use crate::app::Offscreen;
+use crate::app::{Offscreen, write_png};
 use crate::prepare::{self, write_atomically};
 use crate::run::text::counted;
 use crate::scene::Film;
@@ -28,9 +27,6 @@ pub(super) struct Render {
     /// The file to write: .png or .wav.
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The size of the picture, in pixels.
-    #[arg(long, value_name = "WxH", default_value = "1600x900")]
-    size: Size,
     /// In a sound, plays each layer of the grid in turn, in place of the time.
     #[arg(long)]
     sweep: bool,
@@ -39,6 +35,8 @@ pub(super) struct Render {
     stop: Option<u16>,
     #[command(flatten)]
     options: SceneOptions,
+    #[command(flatten)]
+    picture: PictureOptions,
 }
 
 impl Render {
@@ -47,6 +45,7 @@ impl Render {
         let wrong = |why: &str| WrongUsage(format!("{}: {why}", self.output.display()));
         ensure!(is("png") || is("wav"), wrong("the output's name must end in .png or .wav"));
         ensure!(is("wav") || !self.sweep, wrong("--sweep needs a .wav file"));
+        let rig = self.picture.rig()?;
         let (scene, subject) = self.options.load()?;
         let inputs: Vec<_> =
             scene.files().into_iter().chain(self.options.trace.clone()).chain(self.options.others.clone()).collect();
@@ -58,7 +57,7 @@ impl Render {
                 .map_err(prepare::Error::at(&self.output))
             })?;
         } else {
-            let viewport = Offscreen::viewport(self.size.0);
+            let viewport = rig.viewport();
             let shot = match self.stop {
                 Some(number) => {
                     let mut film = terminal::with_progress(|progress| {
@@ -72,23 +71,13 @@ impl Render {
                 }
                 None => scene.shot(&subject, viewport)?,
             };
-            let pixels = Offscreen::new(self.size.0, true)?.picture(&shot)?;
-            write_atomically(&self.output, &inputs, |file| {
-                write_png(file, self.size.0, &pixels)
-                    .map_err(std::io::Error::from)
-                    .map_err(prepare::Error::at(&self.output))
-            })?;
+            for (output, rgba) in rig.outputs().iter().zip(Offscreen::new(rig.clone())?.pictures(&shot)?) {
+                let path = path_of(output, &self.output);
+                write_atomically(&path, &inputs, |file| {
+                    write_png(file, output.size, &rgba, rig.is_transparent).map_err(prepare::Error::at(&path))
+                })?;
+            }
         }
-        terminal::print([self.output.display().to_string()])
+        terminal::print(rig.outputs().iter().map(|output| path_of(output, &self.output).display().to_string()))
     }
-}
-
-fn write_png(file: &File, size: UVec2, rgba: &[u8]) -> Result<(), png::EncodingError> {
-    let mut encoder = png::Encoder::new(BufWriter::new(file), size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let mut writer = encoder.write_header()?;
-    let rgb: Vec<_> = rgba.as_chunks().0.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    writer.write_image_data(rgb.as_flattened())?;
-    writer.finish()
 }

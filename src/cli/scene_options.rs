@@ -14,8 +14,9 @@ use crate::prepare::Options;
 use crate::run::text::counted;
 use crate::run::time::rounded;
 use crate::run::{NamedBlock, TimeSpec};
+use crate::scene::immersion::LONGEST_SIDE;
 use crate::scene::{Exhibit, Scene, Shows};
-use crate::views::{Skyscraper, Step, Subject, View};
+use crate::views::{Skyscraper, Step, Subject, Theme, View};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct SceneOptions {
@@ -62,6 +63,9 @@ pub(super) struct SceneOptions {
     /// Enters this room of the skyscraper, counted from 1 by how much they reveal.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     room: Option<u16>,
+    /// The colours of the stage.
+    #[arg(long, ignore_case = true)]
+    theme: Option<Theme>,
     #[command(flatten)]
     reading: Options,
 }
@@ -84,6 +88,7 @@ impl SceneOptions {
         }
         scene.source_folders.splice(..0, self.source.iter().cloned());
         self.others.iter().try_for_each(|path| scene.compare_with(path, self.reading.clone()))?;
+        scene.theme = self.theme.unwrap_or(scene.theme);
         scene.clock.align = self.align.or(scene.clock.align);
         let saved = |name: &String| scene.exhibits.iter().find(|exhibit| exhibit.view.name() == name).cloned();
         let fresh = |name: &String| View::all().into_iter().find(|view| view.name() == name).map(Exhibit::new);
@@ -194,9 +199,9 @@ impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=8192).contains(side));
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LONGEST_SIDE).contains(side));
         let size =
             text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-        size.map(Self).ok_or_else(|| "write it as 1280x720, with 16 to 8192 pixels a side".to_owned())
+        size.map(Self).ok_or_else(|| format!("write it as 1280x720, with 16 to {LONGEST_SIDE} pixels a side"))
     }
 }

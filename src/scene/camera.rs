@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exhibit::WORLD_REACH;
 
-const NEAR: f32 = 0.05;
+pub(super) const NEAR: f32 = 0.05;
 const SPANS: std::ops::RangeInclusive<f32> = 0.05..=5e4;
 /// Any closer, and a single column fills the picture.
 const CLOSEST_ZOOM: f32 = 4.0;

@@ -26,6 +26,21 @@ fn dialect() -> ron::Options {
     ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
 }
 
+pub(super) fn text_of(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES {
+        return Err(Error::TooLarge { what: "bytes", limit: MOST_BYTES });
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+pub(super) fn parsed<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    dialect().from_str(text).map_err(|error| {
+        let start = error.span.start;
+        Error::Invalid(format!("line {}, column {}: {}", start.line, start.col, printable(&error.code.to_string())))
+    })
+}
+
 /// What is read first, as a later version may hold things that this release cannot parse.
 #[derive(serde::Deserialize)]
 struct Versioned {
@@ -40,10 +55,7 @@ impl Scene {
         {
             return Err(Error::Invalid(format!("the scene has version {version}, which needs a newer tracescape")));
         }
-        let mut scene: Self = dialect().from_str(text).map_err(|error| {
-            let start = error.span.start;
-            Error::Invalid(format!("line {}, column {}: {}", start.line, start.col, printable(&error.code.to_string())))
-        })?;
+        let mut scene: Self = parsed(text)?;
         scene.check()?;
         scene.settle_tour()?;
         Ok(scene)
@@ -68,11 +80,7 @@ impl Scene {
     }
 
     pub(super) fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        if File::open(path)?.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES {
-            return Err(Error::TooLarge { what: "bytes", limit: MOST_BYTES });
-        }
-        let mut scene = Self::parse(&String::from_utf8_lossy(&bytes))?;
+        let mut scene = Self::parse(&text_of(path)?)?;
         for named in scene.paths() {
             *named = path.with_file_name("").join(&*named);
         }

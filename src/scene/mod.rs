@@ -7,6 +7,7 @@ mod clock;
 mod exhibit;
 mod file;
 mod findings;
+pub mod immersion;
 mod leads;
 pub mod lettering;
 mod listening;
@@ -35,7 +36,7 @@ use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress, Run};
 use crate::sound;
-use crate::views::{Ageing, Inputs, Library, Moment, Subject};
+use crate::views::{Ageing, Inputs, Library, Moment, Subject, Theme};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -106,6 +107,9 @@ pub struct Scene {
     /// When silent processors fade.
     #[serde(default)]
     pub ageing: Ageing,
+    /// The colours of the stage.
+    #[serde(default, skip_serializing_if = "Theme::is_dark")]
+    pub theme: Theme,
     /// What is heard.
     #[serde(default)]
     pub sound: sound::Settings,
@@ -132,6 +136,7 @@ impl Scene {
             finding: None,
             interval: None,
             ageing: Ageing::default(),
+            theme: Theme::default(),
             sound: sound::Settings::default(),
             lesson: None,
             tour: Vec::new(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Placed, Pose, Scene, Subtitle, Viewport};
 use crate::run::Result;
-use crate::views::{Drawing, Subject};
+use crate::views::{Drawing, Subject, Theme};
 
 /// A drawing and where it stands.
 pub type Staged = (Placed, Arc<Drawing>);
@@ -20,6 +20,8 @@ pub struct Shot {
     pub viewport: Viewport,
     /// The words of a tour.
     pub subtitle: Option<Subtitle>,
+    /// The colours of the stage.
+    pub theme: Theme,
 }
 
 impl Scene {
@@ -30,6 +32,12 @@ impl Scene {
 
     /// Draws the scene as it is now.
     pub fn shot(&self, subject: &Subject, viewport: Viewport) -> Result<Shot> {
-        Ok(Shot { drawings: self.staged(subject)?, pose: self.pose(subject, &viewport), viewport, subtitle: None })
+        Ok(Shot {
+            drawings: self.staged(subject)?,
+            pose: self.pose(subject, &viewport),
+            viewport,
+            subtitle: None,
+            theme: self.theme,
+        })
     }
 }

@@ -3,10 +3,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Theme;
 use crate::run::Band;
 
 /// Red, green and blue in sRGB, and opacity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Colour(pub [u8; 4]);
 
@@ -113,9 +114,14 @@ pub const OPERATIONS: [Colour; 6] = [
     Colour::opaque(0xa8, 0xa2, 0x90),
 ];
 
-/// The colour of words that are written on a surface of this colour.
-pub fn ink_on(Colour([red, green, ..]): Colour) -> Colour {
-    if u32::from(red) + 2 * u32::from(green) > 460 { BACKGROUND } else { SELECTED }
+/// A light and a dark ink that no theme changes.
+pub(super) const FIXED_INKS: [Colour; 2] = [Colour::opaque(0xff, 0xff, 0xfe), Colour::opaque(0x09, 0x0c, 0x15)];
+
+/// The colour of words that are written on a `surface` of this colour. It changes with the theme if the surface does.
+pub fn ink_on(surface: Colour) -> Colour {
+    let is_bright = |Colour([red, green, ..]): Colour| u32::from(red) + 2 * u32::from(green) > 460;
+    let is_fixed = is_bright(surface) == is_bright(Theme::Light.shown(surface));
+    (if is_fixed { FIXED_INKS } else { [SELECTED, BACKGROUND] })[usize::from(is_bright(surface))]
 }
 
 /// The colour of a class of cache misses.

@@ -1,18 +1,25 @@
 // What both shaders share. Every shape is made of quads, four vertices each.
+// `SURROUNDED` and `ON_WHITE` are defined before this: see `Variant` in pipelines.rs.
 
 struct Frame {
     clip_from_drawing: mat4x4f,
-    // The eye and the screen's directions, in the drawing's units.
+    // This eye, the middle of the head and the head's directions, in the drawing's units. All but the choice of a
+    // solid's faces goes by the head, so that both eyes and all screens agree.
     eye: vec3f,
     // The subject under the pointer, or all ones.
     hovered: u32,
-    right: vec3f,
+    head: vec3f,
     haze_start: f32,
+    right: vec3f,
+    // How long a unit of the drawing is in the world.
+    scale: f32,
     up: vec3f,
     pixels_per_point: f32,
     half_pixels: vec2f,
+    // What a unit covers at a depth of one.
+    focal_points: f32,
+    focal_pixels: f32,
     background: u32,
-    haze_per_unit: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -1,11 +1,12 @@
-//! Text as quads over the atlas: flat on the screen, or lying on surfaces.
+//! Text as quads over the atlas: facing the viewer, or lying on surfaces.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec3};
 
 use super::typeface::{ATLAS_SIZE, EM, SPREAD, Slot, Typeface};
+use crate::scene::Placed;
+use crate::scene::immersion::{Head, Plane, Tint};
 use crate::scene::lettering::{Font, Lettering};
-use crate::scene::{Lens, Placed};
 use crate::views::Inscription;
 use crate::views::palette::Colour;
 
@@ -17,31 +18,36 @@ const MOST_INSCRIBED: usize = 40_000;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Glyph {
-    /// In clip space: its top left, and the ways from there to its right and to its bottom.
-    frame: [Vec4; 3],
-    /// Its top left and bottom right in the atlas, from 0 to 1.
-    texels: [Vec2; 2],
+    /// In the head's space: its top left, and the ways from there to its right and to its bottom.
+    corner: Vec3,
     colour: Colour,
+    right: Vec3,
     /// How many pixels the atlas's range of values spans. It is 0 for a plain rectangle.
     spread: f32,
+    down: Vec3,
     /// How far the outline moves outwards, in pixels.
     weight: f32,
-    /// The opacity of a dark rim.
+    /// Its top left and bottom right in the atlas, from 0 to 1.
+    texels: [Vec2; 2],
+    /// The opacity of a rim in the stage's colour.
     rim: f32,
-}
-
-/// The quad of a rectangle from `min` to `max` in a plane with this origin, right and down.
-fn part([origin, right, down]: [Vec4; 3], min: Vec2, max: Vec2) -> [Vec4; 3] {
-    [origin + right * min.x + down * min.y, right * (max.x - min.x), down * (max.y - min.y)]
+    /// 1 if nothing hides it, however deep it lies.
+    is_on_top: u32,
+    padding: [u32; 2],
 }
 
 impl Glyph {
+    /// The rectangle from `min` to `max` in `plane`.
+    fn over(plane: Plane, min: Vec2, max: Vec2) -> Self {
+        let size = max - min;
+        Self { corner: plane.at(min), right: plane.right * size.x, down: plane.down * size.y, ..Self::zeroed() }
+    }
+
     /// The letter in `slot`, at `pen` in a `plane` that has `scale` units to a texel.
-    fn of(slot: Slot, plane: [Vec4; 3], pen: Vec2, scale: f32) -> Self {
+    fn of(slot: Slot, plane: Plane, pen: Vec2, scale: f32) -> Self {
         Self {
-            frame: part(plane, pen + slot.offset * scale, pen + (slot.offset + slot.size) * scale),
             texels: [slot.corner, slot.corner + slot.size].map(|corner| corner / ATLAS_SIZE.as_vec2()),
-            ..Self::zeroed()
+            ..Self::over(plane, pen + slot.offset * scale, pen + (slot.offset + slot.size) * scale)
         }
     }
 }
@@ -54,31 +60,28 @@ pub(super) fn width(typeface: &Typeface, words: &str, font: Font) -> f32 {
     words.chars().map(|letter| advance(typeface, letter, font)).sum()
 }
 
-pub(super) fn set(
-    glyphs: &mut Vec<Glyph>,
-    typeface: &mut Typeface,
-    lettering: &Lettering,
-    lens: &Lens,
-    pixels_per_point: f32,
-) {
-    let step = 2.0 / (lens.viewport.size * pixels_per_point);
-    // In pixels, and before everything else.
-    let screen = [Vec4::new(-1.0, 1.0, 1.0, 1.0), Vec4::X * step.x, Vec4::NEG_Y * step.y];
-    glyphs.extend(lettering.patches.iter().map(|&(rect, colour)| {
+pub(super) fn set(glyphs: &mut Vec<Glyph>, typeface: &mut Typeface, lettering: &Lettering, head: &Head, tint: Tint) {
+    let pixels_per_point = head.pixels_per_point;
+    let pixels_at = |anchor| head.plane_of(anchor).stretched(pixels_per_point.recip());
+    let anchored = lettering.anchored.iter().map(|&(rect, colour, anchor)| (rect, colour, Some(anchor)));
+    let patches = anchored.chain(lettering.patches.iter().map(|&(rect, colour)| (rect, colour, None)));
+    glyphs.extend(patches.map(|(rect, colour, anchor)| {
         let [min, max] = [rect.min, rect.max].map(|corner| (corner * pixels_per_point).round());
-        Glyph { frame: part(screen, min, max.max(min + 1.0)), colour, ..Glyph::zeroed() }
+        Glyph { colour: tint.shown(colour), is_on_top: 1, ..Glyph::over(pixels_at(anchor), min, max.max(min + 1.0)) }
     }));
     for text in &lettering.texts {
+        let (plane, colour) = (pixels_at(text.anchor), tint.written(text.colour));
         let pixels_per_texel = text.font.size * pixels_per_point / EM;
         let baseline = text.font.line_height() / 2.0 + text.font.size * 0.35;
         let mut pen = ((text.rect.min + Vec2::Y * baseline) * pixels_per_point).round();
         for letter in text.words.chars() {
             glyphs.extend(typeface.slot((letter, false)).map(|slot| Glyph {
-                colour: text.colour,
+                colour,
                 spread: 2.0 * SPREAD as f32 * pixels_per_texel,
                 weight: pixels_per_texel * if text.font.is_bold { 0.9 } else { 0.25 },
                 rim: 0.85,
-                ..Glyph::of(slot, screen, pen, pixels_per_texel)
+                is_on_top: 1,
+                ..Glyph::of(slot, plane, pen, pixels_per_texel)
             }));
             pen.x += advance(typeface, letter, text.font) * pixels_per_point;
         }
@@ -89,33 +92,33 @@ pub(super) fn inscribe(
     glyphs: &mut Vec<Glyph>,
     typeface: &mut Typeface,
     (placed, lines): (Placed, &[Inscription]),
-    lens: &Lens,
-    pixels_per_point: f32,
+    head: &Head,
+    tint: Tint,
 ) {
-    let clip_from_drawing = lens.clip_from_world * glam::Mat4::from(placed.transform);
+    let (head_from_drawing, screen) = (head.head_from_world * placed.transform, head.lens.viewport.size);
+    let is_on_screen = |point: Vec3| {
+        head.is_surrounded
+            || head.charted(point).is_some_and(|(place, _)| (place / screen - 0.5).abs().max_element() < 0.6)
+    };
     for line in lines {
-        let plane @ [origin, right, down] =
-            [line.at.extend(1.0), line.along.extend(0.0), -line.up.extend(0.0)].map(|each| clip_from_drawing * each);
-        let on_screen = |point: Vec4| point.xy() / point.w * lens.viewport.size / 2.0;
-        let [across, downwards] = [right, down].map(|way| on_screen(origin + way) - on_screen(origin));
+        let [right, down] = [line.along, -line.up].map(|way| head_from_drawing.transform_vector3(way));
+        let plane = Plane { origin: head_from_drawing.transform_point3(line.at), right, down };
+        let [Some(across), Some(downwards)] = [right, down].map(|way| head.foreshortened(plane.origin, way)) else {
+            continue;
+        };
         let points = across.length().min(downwards.length());
-        if origin.w <= 0.0
-            || points < SMALLEST_POINTS
-            || across.perp_dot(downwards) > 0.0
-            || glyphs.len() > MOST_INSCRIBED
-        {
+        if points < SMALLEST_POINTS || across.perp_dot(downwards) < 0.0 || glyphs.len() > MOST_INSCRIBED {
             continue;
         }
-        let mut pen = Vec2::new(0.0, 0.35);
+        let (mut pen, colour) = (Vec2::new(0.0, 0.35), tint.written(line.colour));
         for letter in line.text.chars().map(|letter| (letter, true)) {
-            let (next, here) = (pen.x + typeface.width(letter), origin + right * pen.x);
+            let next = pen.x + typeface.width(letter);
             if next > line.room + 0.01 {
                 break;
             }
-            let is_on_screen = here.xy().abs().max_element() < here.w * 1.2;
-            glyphs.extend(typeface.slot(letter).filter(|_| is_on_screen).map(|slot| Glyph {
-                colour: line.colour,
-                spread: 2.0 * SPREAD as f32 * points * pixels_per_point / EM,
+            glyphs.extend(typeface.slot(letter).filter(|_| is_on_screen(plane.at(pen))).map(|slot| Glyph {
+                colour,
+                spread: 2.0 * SPREAD as f32 * points * head.pixels_per_point / EM,
                 weight: 0.08,
                 ..Glyph::of(slot, plane, pen, 1.0 / EM)
             }));

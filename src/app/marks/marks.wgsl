@@ -1,4 +1,4 @@
-// Marks. Blended shapes give premultiplied colour, so an alpha of 0 adds light.
+// Marks, and the solid shapes.
 
 struct Mark {
     centre: vec3f,
@@ -11,7 +11,7 @@ struct Mark {
     sight: u32,
 }
 
-@group(0) @binding(1) var<storage> marks: array<Mark>;
+@group(1) @binding(0) var<storage> marks: array<Mark>;
 
 const LIGHT = vec3(-0.42, 0.76, 0.5);
 const NEAR = 0.05;
@@ -23,21 +23,29 @@ fn axis(index: u32) -> vec3f {
 
 fn is_seen(mark: Mark) -> bool {
     let code = (mark.sight & 7u) - 1u;
-    let is_beyond = dot(frame.eye - mark.centre, axis(code >> 1u)) > 0.0;
+    let is_beyond = dot(frame.head - mark.centre, axis(code >> 1u)) > 0.0;
     return (mark.sight & 7u) == 0u || is_beyond == ((code & 1u) == 1u);
 }
 
-fn haze(depth: f32) -> f32 {
-    return clamp((depth - frame.haze_start) * frame.haze_per_unit, 0.0, 0.75);
+// How deep `point` lies in the world's units, whichever screen it is seen on.
+fn depth_of(point: vec3f) -> f32 {
+    let offset = point - frame.head;
+    return select(dot(offset, cross(frame.up, frame.right)), length(offset), SURROUNDED) * frame.scale;
+}
+
+// A little white, mixed in as light, already washes a colour out.
+fn haze(point: vec3f) -> f32 {
+    let thickness = clamp((depth_of(point) - frame.haze_start) / 130.0, 0.0, 0.75);
+    return select(thickness, 0.5 * thickness * thickness, ON_WHITE);
 }
 
 // The colour of a solid mark's face, where `light` is from 0 to 1.
-fn shaded(mark: Mark, light: f32, depth: f32) -> vec3f {
-    var colour = linear_colour(mark.colour).rgb * mix(light, 1.0, mark.radiance);
+fn shaded(mark: Mark, light: f32, point: vec3f) -> vec3f {
+    var colour = linear_colour(mark.colour).rgb * mix(select(light, 0.16 + 0.84 * light, ON_WHITE), 1.0, mark.radiance);
     if mark.subject == frame.hovered {
         colour = mix(colour, vec3(1.0), 0.2 + 0.3 * light);
     }
-    return mix(colour, linear_colour(frame.background).rgb, haze(depth) * (1.0 - mark.radiance));
+    return mix(colour, linear_colour(frame.background).rgb, haze(point) * (1.0 - mark.radiance));
 }
 
 struct Face {
@@ -56,7 +64,7 @@ fn edged(face: Face) -> vec4f {
     let points_in = (1.0 - abs(face.corner)) / step;
     // On a face of only a few points, edges would be all there is to see.
     let edge = saturate(1.3 - min(points_in.x, points_in.y)) * saturate(1.0 - 2.2 * max(step.x, step.y));
-    return vec4(face.colour + (face.colour * 0.8 + 0.012) * edge, 1.0);
+    return vec4(face.colour + select(face.colour * 0.8 + 0.012, face.colour * -0.35, ON_WHITE) * edge, 1.0);
 }
 
 // A box needs only the three faces that are turned towards the eye.
@@ -67,15 +75,14 @@ fn box_vertex(@builtin(vertex_index) vertex: u32) -> Face {
     let corner = quad_corner(vertex);
     let normal = axis(face) * select(vec3(-1.0), vec3(1.0), frame.eye > mark.centre);
     let outwards = normal + normal.zxy * corner.x + normal.yzx * corner.y;
-    let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
-    let pixels_per_unit = (frame.clip_from_drawing * vec4(frame.right, 0.0)).x * frame.half_pixels.x / abs(depth);
+    let pixels_per_unit = frame.focal_pixels * frame.scale / abs(depth_of(mark.centre));
     let pixels_wide = 2.0 * mark.reach.x * pixels_per_unit;
     // A soft box is never drawn thinner than a pixel. Far fewer of them are drawn instead.
     let widening = max(1.0, mark.softness * 1.3 / pixels_wide);
     let lot = fract(sin(f32(mark.subject % 4099u) * 12.9898) * 43758.547);
     let reach = mark.reach * vec3(widening, 1.0, widening) * f32(lot * widening * widening * widening <= 1.0);
-    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * reach, 1.0);
-    return Face(position, shaded(mark, face_light(normal, outwards.y), position.w), corner);
+    let point = mark.centre + outwards * reach;
+    return Face(frame.clip_from_drawing * vec4(point, 1.0), shaded(mark, face_light(normal, outwards.y), point), corner);
 }
 
 @fragment
@@ -98,13 +105,14 @@ fn wedge_vertex(@builtin(vertex_index) vertex: u32) -> Face {
     let breadth = mark.reach.x * (1.0 + unpack2x16snorm(mark.sight).y * polar.z);
     let radius = mark.width - mark.reach.x + breadth * (1.0 + polar.x);
     let hub = mark.centre - vec3(sin(mark.softness), 0.0, -cos(mark.softness)) * mark.width;
-    let position = frame.clip_from_drawing * vec4(hub + outwards * radius + axis(1u) * mark.reach.y * polar.y, 1.0);
+    let point = hub + outwards * radius + axis(1u) * mark.reach.y * polar.y;
+    let position = frame.clip_from_drawing * vec4(point, 1.0);
     let normal = side * select(select(cross(outwards, axis(1u)), outwards, face < 3u), axis(1u), face == 0u);
     // A cap darkens towards the hub, where the wedges crowd.
     let light = face_light(normal, polar.y) * select(1.0, 0.3 + 0.7 * radius / (mark.width + mark.reach.x), face == 0u);
     let is_joint = (mark.sight & select(64u, 128u, polar.z > 0.0)) != 0u;
     let to_edges = corner * vec2(select(1.0, 0.001, is_joint), 1.0);
-    return Face(select(position, HIDDEN, is_joint && face > 2u), shaded(mark, light, position.w), to_edges);
+    return Face(select(position, HIDDEN, is_joint && face > 2u), shaded(mark, light, point), to_edges);
 }
 
 @fragment
@@ -128,121 +136,14 @@ fn gem_vertex(@builtin(vertex_index) vertex: u32) -> GemSide {
     let height = -0.5 * (corner.x + corner.y);
     let across = 0.5 * (corner.x - corner.y) * quarter.x * quarter.y;
     let outwards = vec3(quarter.x * max(-across, 0.0), height * 1.2, quarter.y * max(across, 0.0));
-    let position = frame.clip_from_drawing * vec4(mark.centre + outwards * mark.reach, 1.0);
+    let point = mark.centre + outwards * mark.reach;
+    let position = frame.clip_from_drawing * vec4(point, 1.0);
     let light = 0.5 + 0.45 * dot(quarter, vec2(-0.7, 0.4));
-    let upper = shaded(mark, 0.2 + 0.8 * light, position.w);
-    return GemSide(position, upper, shaded(mark, 0.06 + 0.3 * light, position.w), height);
+    let upper = shaded(mark, 0.2 + 0.8 * light, point);
+    return GemSide(position, upper, shaded(mark, 0.06 + 0.3 * light, point), height);
 }
 
 @fragment
 fn gem_fragment(side: GemSide) -> @location(0) vec4f {
     return vec4(select(side.lower, side.upper, side.height > 0.0), 1.0);
-}
-
-struct Veil {
-    @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) colour: vec4f,
-    // 0 where the mark is strongest, and of length 1 where it has faded out.
-    @location(1) fade: vec2f,
-}
-
-// What is left of a hazy or a yielding mark at its depth.
-fn clearness(mark: Mark) -> f32 {
-    let depth = (frame.clip_from_drawing * vec4(mark.centre, 1.0)).w;
-    let behind = depth - frame.haze_start;
-    let hazy = saturate(exp((-16.0 - behind) / 15.0) + 0.04);
-    // Right behind what is looked at, it would seem a part of that.
-    let offset = mark.centre - frame.eye;
-    let aside = smoothstep(0.34, 0.56, length(vec2(dot(offset, frame.right), dot(offset, frame.up))) / depth);
-    let yielding = (0.05 + 0.5 * aside) * smoothstep(0.8, 1.15, depth / frame.haze_start) * saturate(exp(behind / -18.0));
-    return select(select(1.0, hazy, (mark.sight & 8u) != 0u), yielding * f32(yielding > 0.025), (mark.sight & 16u) != 0u);
-}
-
-fn veil_colour(mark: Mark) -> vec4f {
-    let colour = linear_colour(mark.colour);
-    return vec4(colour.rgb * colour.a, colour.a) * clearness(mark);
-}
-
-@vertex
-fn pane_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
-    let mark = marks[vertex / 4u];
-    let corner = quad_corner(vertex);
-    let normal = vec3f(mark.reach == vec3(0.0));
-    let point = mark.centre + (normal.zxy * corner.x + normal.yzx * corner.y) * mark.reach;
-    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), is_seen(mark) && clearness(mark) > 0.0);
-    return Veil(position, veil_colour(mark), corner * mark.softness);
-}
-
-@fragment
-fn pane_fragment(veil: Veil) -> @location(0) vec4f {
-    let strength = saturate(1.0 - dot(veil.fade, veil.fade));
-    return veil.colour * strength * strength;
-}
-
-@vertex
-fn spark_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
-    let mark = marks[vertex / 4u];
-    let corner = quad_corner(vertex);
-    let point = mark.centre + (frame.right * corner.x + frame.up * corner.y) * mark.reach.x;
-    let colour = veil_colour(mark);
-    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), colour.a > 0.0);
-    // It hides some of what is behind it, so that many together keep their hue.
-    return Veil(position, colour * vec4(1.0, 1.0, 1.0, 0.8), corner);
-}
-
-@fragment
-fn spark_fragment(veil: Veil) -> @location(0) vec4f {
-    let strength = saturate(1.0 - dot(veil.fade, veil.fade));
-    return veil.colour * strength * strength * strength;
-}
-
-@vertex
-fn glow_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
-    let mark = marks[vertex / 4u];
-    let corner = quad_corner(vertex);
-    let point = mark.centre + (frame.right * corner.x + frame.up * corner.y) * mark.reach.x;
-    // From close by, a glow would be a fog over everything.
-    let strength = saturate(distance(frame.eye, mark.centre) / (mark.reach.x * 24.0) - 0.25);
-    let position = select(HIDDEN, frame.clip_from_drawing * vec4(point, 1.0), strength > 0.0);
-    return Veil(position, vec4(veil_colour(mark).rgb * strength * strength, 0.0), corner);
-}
-
-@fragment
-fn glow_fragment(veil: Veil) -> @location(0) vec4f {
-    let strength = saturate(1.0 - length(veil.fade));
-    return veil.colour * strength * strength * strength;
-}
-
-struct Stroke {
-    @builtin(position) position: vec4f,
-    @location(0) @interpolate(flat) colour: vec4f,
-    @location(1) fade: f32,
-    // Pixels from the middle, and how far the quad reaches.
-    @location(2) @interpolate(linear) across: vec2f,
-}
-
-@vertex
-fn line_vertex(@builtin(vertex_index) vertex: u32) -> Stroke {
-    let mark = marks[vertex / 4u];
-    let corner = quad_corner(vertex);
-    let middle = frame.clip_from_drawing * vec4(mark.centre, 1.0);
-    let reach = frame.clip_from_drawing * vec4(mark.reach, 0.0);
-    // An end behind the eye is brought forward, as it has no place on the screen.
-    var along = corner.x;
-    if middle.w + reach.w * along < NEAR * 2.0 {
-        along = (NEAR * 2.0 - middle.w) / reach.w;
-    }
-    let end = middle + reach * along;
-    let direction = normalize((reach.xy * middle.w - middle.xy * reach.w) * frame.half_pixels + 1e-6);
-    let half_width = mark.width * frame.pixels_per_point / 2.0 + 0.5;
-    let offset = vec2(-direction.y, direction.x) * corner.y * half_width / frame.half_pixels * end.w;
-    let is_drawn = is_seen(mark) && clearness(mark) > 0.0 && middle.w + abs(reach.w) > NEAR * 2.0;
-    let position = select(HIDDEN, end + vec4(offset, 0.0, 0.0), is_drawn);
-    return Stroke(position, veil_colour(mark), along * mark.softness, vec2(corner.y, 1.0) * half_width);
-}
-
-@fragment
-fn line_fragment(stroke: Stroke) -> @location(0) vec4f {
-    let strength = saturate(1.0 - stroke.fade * stroke.fade);
-    return stroke.colour * saturate(stroke.across.y - abs(stroke.across.x)) * strength * strength;
 }

@@ -1,35 +1,34 @@
 //! The mark renderer. Marks are records in storage buffers, not entities, and the vertex shader
 //! makes their faces. Text is drawn in the same pass, so that pictures keep it.
 
+mod frame;
 mod glyphs;
+mod painter;
 mod pass;
 mod pipelines;
+mod records;
 mod typeface;
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
-use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
-
 use self::glyphs::Glyph;
+pub(super) use self::painter::{Painter, Target};
+pub(super) use self::pass::{Canvas, plugin};
 use self::typeface::Typeface;
-use crate::scene::{Lens, Placed, Shot, Staged, lettering};
+use crate::scene::immersion::{Head, Rig, Tint};
+use crate::scene::{Placed, Shot, Staged, lettering};
 use crate::views::{self, Drawing};
 
-/// All that the render world needs for one frame.
-#[derive(Resource, Clone, ExtractResource)]
+/// All that is drawn of one shot, for any eye and any screen.
 pub(super) struct Picture {
-    lens: Lens,
-    pixels_per_point: f32,
+    pub head: Head,
+    pub tint: Tint,
+    is_transparent: bool,
     hovered: Option<u32>,
     /// The floor first, then the exhibits.
     drawings: Vec<Staged>,
     glyphs: Vec<Glyph>,
     atlas: Arc<Vec<u8>>,
-}
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((ExtractResourcePlugin::<Picture>::default(), pass::plugin));
 }
 
 /// Turns shots into pictures.
@@ -46,18 +45,23 @@ impl Default for Composer {
 
 impl Composer {
     /// The shader lights the `hovered` processor in every exhibit, with no redrawing.
-    pub fn picture(&mut self, shot: &Shot, pixels_per_point: f32, hovered: Option<u32>) -> Picture {
-        let (lens, typeface) = (Lens::new(shot.pose, shot.viewport), &mut self.typeface);
-        let drawings = [&[(Placed::default(), Arc::clone(&self.floor))], &shot.drawings[..]].concat();
+    pub fn picture(&mut self, shot: &Shot, rig: &Rig, hovered: Option<u32>) -> Arc<Picture> {
+        let (head, tint, typeface) = (rig.head(shot), rig.tint(shot.theme), &mut self.typeface);
+        let floor = (!rig.is_transparent).then(|| (Placed::default(), Arc::clone(&self.floor)));
+        let drawings = [floor.as_slice(), &shot.drawings].concat();
         let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
         let width_of = |words: &str, font| glyphs::width(typeface, words, font);
-        let lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), &lens, &width_of);
+        let mut lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), head, &width_of);
+        if rig.is_transparent {
+            lettering.drop_backing();
+        }
         let mut glyphs = Vec::new();
         typeface.make_room();
         for (placed, drawing) in &drawings {
-            glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &lens, pixels_per_point);
+            glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &head, tint);
         }
-        glyphs::set(&mut glyphs, typeface, &lettering, &lens, pixels_per_point);
-        Picture { lens, pixels_per_point, hovered, drawings, glyphs, atlas: typeface.atlas() }
+        glyphs::set(&mut glyphs, typeface, &lettering, &head, tint);
+        let (is_transparent, atlas) = (rig.is_transparent, typeface.atlas());
+        Arc::new(Picture { head, tint, is_transparent, hovered, drawings, glyphs, atlas })
     }
 }

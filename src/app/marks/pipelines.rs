@@ -2,11 +2,13 @@
 
 use bevy::core_pipeline::core_3d::CORE_3D_DEPTH_FORMAT;
 use bevy::utils::default;
-use wgpu::{BindingType, BufferBindingType, CompareFunction, ShaderStages};
+use wgpu::{ColorWrites, CompareFunction};
 
+use super::records::Layouts;
+use crate::scene::immersion::Channels;
 use crate::views::Shape;
 
-const MARKS: &str = concat!(include_str!("frame.wgsl"), include_str!("marks.wgsl"));
+const MARKS: &str = concat!(include_str!("frame.wgsl"), include_str!("marks.wgsl"), include_str!("veils.wgsl"));
 const GLYPHS: &str = concat!(include_str!("frame.wgsl"), include_str!("glyphs.wgsl"));
 
 /// The prefix of a shape's entry points, and the number of quads in one mark of it.
@@ -22,31 +24,32 @@ pub(super) fn program_of(shape: Shape) -> (&'static str, u32) {
     }
 }
 
-pub(super) struct Pipelines {
+/// All that pipelines differ in. The last two are constants in the shaders, so that they cost a plain frame nothing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub format: wgpu::TextureFormat,
     pub samples: u32,
-    /// A frame's uniform, and the records to draw.
-    pub records_layout: wgpu::BindGroupLayout,
-    pub atlas_layout: wgpu::BindGroupLayout,
+    pub channels: Channels,
+    pub is_surrounded: bool,
+    pub is_on_white: bool,
+}
+
+pub(super) struct Pipelines {
     pub shapes: [wgpu::RenderPipeline; Shape::ALL.len()],
     pub glyphs: wgpu::RenderPipeline,
 }
 
-fn layout(device: &wgpu::Device, bindings: [(ShaderStages, BindingType); 2]) -> wgpu::BindGroupLayout {
-    let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-    let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-}
-
 impl Pipelines {
-    pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat, samples: u32) -> Self {
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let records = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
-        let records_layout =
-            layout(device, [(ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform)), records]);
-        let texture = BindingType::Texture { sample_type: default(), view_dimension: default(), multisampled: false };
-        let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-        let atlas_layout = layout(device, [texture, sampler].map(|binding| (ShaderStages::FRAGMENT, binding)));
+    pub fn new(device: &wgpu::Device, layouts: &Layouts, variant: Variant) -> Self {
+        let Variant { format, samples, channels, is_surrounded, is_on_white } = variant;
+        let write_mask = match channels {
+            Channels::All => ColorWrites::ALL,
+            Channels::Red => ColorWrites::RED,
+            Channels::Cyan => ColorWrites::GREEN | ColorWrites::BLUE,
+        };
+        let groups = [&layouts.frames, &layouts.records, &layouts.atlas].map(Some);
         let [marks, glyphs] = [MARKS, GLYPHS].map(|source| {
+            let source = format!("const SURROUNDED = {is_surrounded};\nconst ON_WHITE = {is_on_white};\n{source}");
             device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: None,
                 source: wgpu::ShaderSource::Wgsl(source.into()),
@@ -82,7 +85,7 @@ impl Pipelines {
                     module,
                     entry_point: Some(&format!("{name}_fragment")),
                     compilation_options: default(),
-                    targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],
+                    targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask })],
                 }),
                 multiview_mask: None,
                 cache: None,
@@ -92,15 +95,9 @@ impl Pipelines {
             // Glows shine through whatever stands before them, so that a hidden outlier still shows.
             let depth_compare =
                 if shape == Shape::Glow { CompareFunction::Always } else { CompareFunction::GreaterEqual };
-            pipeline(program_of(shape).0, &marks, &[Some(&records_layout)], shape.is_solid(), depth_compare)
+            let name = if shape == Shape::Line && is_surrounded { "band" } else { program_of(shape).0 };
+            pipeline(name, &marks, &groups[..2], shape.is_solid(), depth_compare)
         });
-        let glyphs = pipeline(
-            "glyph",
-            &glyphs,
-            &[Some(&records_layout), Some(&atlas_layout)],
-            false,
-            CompareFunction::GreaterEqual,
-        );
-        Self { samples, records_layout, atlas_layout, shapes, glyphs }
+        Self { shapes, glyphs: pipeline("glyph", &glyphs, &groups, false, CompareFunction::GreaterEqual) }
     }
 }

@@ -9,6 +9,7 @@ use super::{Desk, Left, Workings, top_bar};
 use crate::app::Shown;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
+use crate::run::text::printable;
 use crate::scene::{Lens, Shows};
 use crate::views::{Forest, Search, Step, View};
 
@@ -18,6 +19,10 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
     match command {
         Command::Open | Command::Compare => desk.dialogs.ask_for_trace(command == Command::Compare),
         Command::OpenFolder | Command::CompareFolder => desk.dialogs.ask_for_folder(command == Command::CompareFolder),
+        Command::SavePicture => match workings.viewing.save_picture(&workings.screen) {
+            Ok(path) => desk.notice = Some(format!("Saved {}", printable(&path.to_string_lossy()))),
+            Err(error) => workings.trouble.0 = Some(format!("{error:#}")),
+        },
         Command::ToggleFlight => desk.is_flying ^= true,
         Command::Help => desk.shows_help ^= true,
         Command::TogglePanels => {
@@ -108,6 +113,7 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
         Command::Slower => clock.speed = SPEEDS.into_iter().rfind(|&speed| speed < clock.speed).unwrap_or(clock.speed),
         Command::Faster => clock.speed = SPEEDS.into_iter().find(|&speed| speed > clock.speed).unwrap_or(clock.speed),
         Command::ToggleSound => shown.scene.sound.on ^= true,
+        Command::ToggleTheme => shown.scene.theme = shown.scene.theme.other(),
         Command::Sweep => workings.hearing.toggle_sweep(shown),
         Command::ToggleLoop => clock.looping ^= true,
         Command::ToggleTotals => clock.show(if clock.shows == Shows::Totals { Shows::Sliding } else { Shows::Totals }),

@@ -7,6 +7,7 @@ mod hint;
 mod input;
 mod inspector;
 mod intervals;
+mod lightening;
 mod overlays;
 mod run_panel;
 mod runs;
@@ -22,6 +23,7 @@ mod widgets;
 mod world;
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use self::commands::Destination;
@@ -33,6 +35,7 @@ use super::hearing::Hearing;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
 use super::shortcuts::{self, Command};
+use super::viewing::Viewing;
 use super::{Screen, Shown, Trouble};
 use crate::scene::{Exhibit, Viewport};
 
@@ -92,10 +95,11 @@ struct Workings<'w, 's> {
     trouble: ResMut<'w, Trouble>,
     pace: ResMut<'w, Pace>,
     hearing: ResMut<'w, Hearing>,
+    viewing: Viewing<'w>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(input::plugin).add_systems(EguiPrimaryContextPass, show);
+    app.add_plugins((input::plugin, lightening::plugin)).add_systems(EguiPrimaryContextPass, show);
 }
 
 fn show(
@@ -103,7 +107,7 @@ fn show(
     mut desk: Local<Desk>,
     mut workings: Workings,
     mut hovered: ResMut<Hovered>,
-    window: Single<&Window>,
+    window: Single<&Window, With<PrimaryWindow>>,
     survey: Option<Res<Survey>>,
     exhibits: Query<&Exhibited>,
 ) -> Result {
@@ -159,7 +163,8 @@ fn show(
 
     let free = ui.available_rect_before_wrap();
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
-    *workings.screen = Screen { viewport: Viewport { size, min, max }, pixels_per_point: context.pixels_per_point() };
+    let viewport = workings.viewing.eyes.share(Viewport { size, min, max });
+    *workings.screen = Screen { viewport, pixels_per_point: context.pixels_per_point() };
     let world = ui.allocate_rect(free, egui::Sense::CLICK | egui::Sense::DRAG);
     if let Some(destination) = desk.destination.take() {
         commands::fly(destination, &mut workings);

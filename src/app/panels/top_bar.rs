@@ -39,6 +39,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: Option<&mut Shown>) {
                 command_button(ui, &mut desk.commands, Command::Compare, Button::new("Compare with…"));
                 command_button(ui, &mut desk.commands, Command::CompareFolder, Button::new("Compare with a folder…"));
                 command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save scene…"));
+                command_button(ui, &mut desk.commands, Command::SavePicture, Button::new("Save a picture"));
+                command_button(ui, &mut desk.commands, Command::ToggleTheme, Button::new("White or dark stage"));
             });
             let Some(shown) = shown else { return };
             folded(ui, "Views", width > WIDTH_FOR_VIEWS, |ui| view_menus(ui, shown, desk));

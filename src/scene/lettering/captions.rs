@@ -15,10 +15,15 @@ const BODY: Font = Font { size: 14.0, is_bold: false };
 impl Typesetter<'_> {
     pub(super) fn set_captions(&mut self, exhibits: &[(Placed, &Drawing)]) {
         let mut said = Vec::new();
-        for (caption, left, right) in self.caption_columns(exhibits) {
+        let columns = self.caption_columns(exhibits);
+        for &(caption, left, right) in &columns {
             self.set_heading(caption, &said, left, right);
             said.extend(caption.lines.iter().map(|line| line.0.as_str()));
-            self.set_legend(caption, left, right);
+        }
+        // On a card, legends follow right under the headings.
+        let top = self.taken.iter().map(|rect| rect.max.y).reduce(f32::max).filter(|_| self.head.is_surrounded);
+        for (caption, left, right) in columns {
+            self.set_legend(caption, left, right, top);
         }
     }
 
@@ -81,7 +86,7 @@ impl Typesetter<'_> {
         self.back(block);
     }
 
-    fn set_legend(&mut self, caption: &Caption, left: f32, right: f32) {
+    fn set_legend(&mut self, caption: &Caption, left: f32, right: f32, top: Option<f32>) {
         const SWATCH: f32 = 16.0;
         let (mut pen, mut widest) = (Vec2::ZERO, 0.0_f32);
         let mut offsets = Vec::new();
@@ -95,7 +100,7 @@ impl Typesetter<'_> {
             pen.x += width + 16.0;
         }
         let size = Vec2::new(widest, pen.y + SMALL.line_height());
-        let corner = Vec2::new(left, self.screen.max.y - EDGE.y - size.y);
+        let corner = Vec2::new(left, top.unwrap_or(self.screen.max.y - EDGE.y - size.y));
         self.back(Rect::at(corner, size));
         for (entry, offset) in caption.legend.iter().zip(offsets) {
             let mut at = corner + offset;

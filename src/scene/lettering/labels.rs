@@ -13,7 +13,7 @@ impl Typesetter<'_> {
     pub(super) fn set_labels(&mut self, exhibits: &[(Placed, &Drawing)]) {
         for style in [LabelStyle::Name, LabelStyle::Callout, LabelStyle::Tick, LabelStyle::Tag] {
             for (placed, drawing) in exhibits {
-                let eye = placed.transform.inverse().transform_point3(self.lens.pose.eye());
+                let eye = placed.transform.inverse().transform_point3(self.head.position());
                 let faces_eye = |label: &&Label| {
                     let centre = drawing.room.map_or(placed.bounds, |room| room.bounds).centre();
                     let is_end_on = label.axis.dot((eye - centre).normalize()).abs() > END_ON;
@@ -31,9 +31,10 @@ impl Typesetter<'_> {
     }
 
     fn set_label(&mut self, label: &Label, placed: &Placed, is_hidden: impl Fn() -> bool) -> Option<()> {
-        let project = |point: Vec3| self.lens.project(placed.transform.transform_point3(point));
+        let project = |point: Vec3| self.head.project(placed.transform.transform_point3(point));
         let (anchor, scale) = project(label.at)?;
-        let is_on_screen = anchor.cmpge(self.screen.min).all() && anchor.cmple(self.screen.max).all();
+        let [min, max] = self.head.chart();
+        let is_on_screen = anchor.cmpge(min).all() && anchor.cmple(max).all();
         if !is_on_screen || scale * placed.scale() < label.least_scale || label.style == LabelStyle::Tag && is_hidden()
         {
             return None;
@@ -55,20 +56,23 @@ impl Typesetter<'_> {
             let direction = (project(label.at + label.away * 0.5)?.0 - anchor).normalize_or(Vec2::Y);
             vec![beside(if label.is_flush { Vec2::X * direction.x.signum() } else { direction }, label.gap)]
         };
-        let is_free =
-            |rect: &Rect| rect.within(self.screen) == *rect && !self.taken.iter().any(|taken| taken.overlaps(*rect));
+        let is_free = |rect: &Rect| {
+            rect.within(Rect { min, max }) == *rect && !self.taken.iter().any(|taken| taken.overlaps(*rect))
+        };
         let rect = places.into_iter().find(is_free)?;
         self.taken.push(rect);
+        let point = placed.transform.transform_point3(label.at);
         if label.style == LabelStyle::Callout {
             let touch = anchor.clamp(rect.min, rect.max);
             let leader = Rect { min: anchor.min(touch), max: anchor.max(touch) }.grown(Vec2::splat(0.6));
-            let plate = [(rect.grown(Vec2::splat(1.3)), label.colour), (rect, palette::BACKGROUND)];
-            self.lettering.patches.insert(0, (leader, label.colour));
-            self.lettering.patches.extend(plate);
+            let plate = [(rect.grown(Vec2::splat(1.3)), label.colour, point), (rect, palette::BACKGROUND, point)];
+            self.lettering.anchored.insert(0, (leader, label.colour, point));
+            self.lettering.anchored.extend(plate);
         } else if label.style != LabelStyle::Tick {
-            self.lettering.patches.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88)));
+            self.lettering.anchored.push((rect.grown(Vec2::X), palette::BACKGROUND.faded(0.88), point));
         }
         self.write(&label.text, rect.min + padding, font, label.colour);
+        self.lettering.texts.last_mut()?.anchor = Some(point);
         Some(())
     }
 }

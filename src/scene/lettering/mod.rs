@@ -1,16 +1,18 @@
 //! Puts captions and labels on the screen so that none overlaps another.
 
 mod captions;
+mod card;
 mod labels;
 mod map;
 mod subtitle;
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 pub use self::subtitle::Subtitle;
+use super::immersion::Head;
 use super::{Lens, Placed};
 use crate::views::Drawing;
-use crate::views::palette::Colour;
+use crate::views::palette::{self, Colour};
 
 const SMALL: Font = Font { size: 13.0, is_bold: false };
 
@@ -60,6 +62,10 @@ impl Rect {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// Whether the two share any area.
     pub fn overlaps(self, other: Self) -> bool {
         self.within(other).area() > 0.0
@@ -77,18 +83,32 @@ pub struct Text {
     pub font: Font,
     /// Their colour.
     pub colour: Colour,
+    /// The point of the world that they follow, if they are a label.
+    pub anchor: Option<Vec3>,
 }
 
 /// All that is drawn flat over the world.
 #[derive(Debug, Default)]
 pub struct Lettering {
-    /// Plates, swatches and leader lines, which go under the text.
+    /// The plates and leader lines of labels, with the points that they follow. They go under all else.
+    pub anchored: Vec<(Rect, Colour, Vec3)>,
+    /// Other plates, and swatches, which go under the text.
     pub patches: Vec<(Rect, Colour)>,
     /// The text.
     pub texts: Vec<Text>,
 }
 
+impl Lettering {
+    /// Takes away the plates that only dim what is behind words.
+    pub fn drop_backing(&mut self) {
+        let stays = |colour: Colour| colour == palette::BACKGROUND || colour.faded(1.0) != palette::BACKGROUND;
+        self.patches.retain(|patch| stays(patch.1));
+        self.anchored.retain(|patch| stays(patch.1));
+    }
+}
+
 struct Typesetter<'a> {
+    head: &'a Head,
     lens: &'a Lens,
     screen: Rect,
     width_of: &'a dyn Fn(&str, Font) -> f32,
@@ -96,24 +116,27 @@ struct Typesetter<'a> {
     lettering: Lettering,
 }
 
-/// Letters `exhibits` as seen through `lens`, with a `subtitle` below its free part. `width_of` measures text.
+/// Letters `exhibits` for a `viewer` or a lens, with a `subtitle` below the free part. `width_of` measures text.
 pub fn arrange(
     exhibits: &[(Placed, &Drawing)],
     subtitle: Option<&Subtitle>,
-    lens: &Lens,
+    viewer: impl Into<Head>,
     width_of: &dyn Fn(&str, Font) -> f32,
 ) -> Lettering {
+    let head @ Head { lens, .. } = &viewer.into();
     let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
-    let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
+    let mut setter = Typesetter { head, lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
     // From inside one exhibit, the words of the others would only be in the way.
     let entered = exhibits.iter().position(|(_, drawing)| drawing.is_entered());
     let exhibits = entered.map_or(exhibits, |index| &exhibits[index..=index]);
     setter.set_captions(exhibits);
-    if let [(_, drawing)] = exhibits {
+    if head.is_surrounded {
+        setter.set_card(subtitle);
+    } else if let [(_, drawing)] = exhibits {
         setter.set_map(&drawing.caption.map);
     }
     setter.set_labels(exhibits);
-    if let Some(subtitle) = subtitle {
+    if let Some(subtitle) = subtitle.filter(|_| !head.is_surrounded) {
         setter.set_subtitle(subtitle);
     }
     setter.lettering
@@ -139,7 +162,7 @@ impl Typesetter<'_> {
 
     fn write(&mut self, words: &str, top_left: Vec2, font: Font, colour: Colour) -> Rect {
         let rect = Rect::at(top_left, self.size_of(words, font));
-        self.lettering.texts.push(Text { words: words.to_owned(), rect, font, colour });
+        self.lettering.texts.push(Text { words: words.to_owned(), rect, font, colour, anchor: None });
         rect
     }
 }

@@ -92,7 +92,8 @@ impl Film {
         };
         self.drawn = Some((inputs, drawings.clone()));
         let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
-        Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle }))
+        let theme = scene.theme;
+        Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle, theme }))
     }
 
     /// What is seen at `seconds`.

@@ -1,0 +1,41 @@
+//! Straight alpha for pictures with no stage.
+
+use glam::{U8Vec4, Vec3};
+use rayon::prelude::*;
+
+use crate::views::palette::Colour;
+
+fn linear(encoded: f32) -> f32 {
+    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
+}
+
+fn encoded(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.min(1.0).powf(2.4_f32.recip()) - 0.055 }
+}
+
+/// The GPU blends premultiplied light, and a glow adds light with no alpha at all. Pages blend sRGB values instead.
+/// So each pixel gets the colour and the alpha that give the opaque picture again on a page like the `stage`.
+pub(super) fn straighten(pixels: &mut [[u8; 4]], stage: Colour) {
+    let shares = |pixel: [u8; 4]| U8Vec4::from(pixel).as_vec4() / 255.0;
+    let page = shares(stage.0).truncate();
+    pixels.par_iter_mut().filter(|pixel| pixel[3] < 255 && **pixel != [0; 4]).for_each(|pixel| {
+        let drawn = shares(*pixel);
+        let change = (drawn.truncate().map(linear) + page.map(linear) * (1.0 - drawn.w)).map(encoded) - page;
+        let room = Vec3::select(change.cmpgt(Vec3::ZERO), 1.0 - page, page).max(Vec3::splat(0.25));
+        let alpha = (change.abs() / room).max_element().max(drawn.w).clamp(1.0 / 255.0, 1.0);
+        *pixel = ((page + change / alpha).extend(alpha) * 255.0).round().as_u8vec4().into();
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_keeps_its_colour_and_a_glow_gets_an_alpha() {
+        // Half of a white pixel is 188 in sRGB. On black, a page needs an alpha of 188 for that.
+        let mut pixels = [[188, 188, 188, 128], [100, 20, 0, 0], [1, 2, 3, 255], [0; 4]];
+        straighten(&mut pixels, Colour([0, 0, 0, 255]));
+        assert_eq!(pixels, [[255, 255, 255, 188], [255, 51, 0, 100], [1, 2, 3, 255], [0; 4]]);
+    }
+}
