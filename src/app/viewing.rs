@@ -64,7 +64,7 @@ impl Viewing<'_> {
                 let path = folder.join(format!("tracescape-{number:03}.png"));
                 match file.persist_noclobber(&path) {
                     Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => {
-                        (file, number) = (taken.file, number + 1)
+                        (file, number) = (taken.file, number + 1);
                     }
                     outcome => return Ok(outcome.map(|_| path)?),
                 }

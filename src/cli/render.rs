@@ -21,6 +21,8 @@ use crate::scene::Film;
   tracescape render run.tscape --view forest --at 50% --size 2560x1440 -o forest.png
   tracescape render run.tscape --view skyscraper --room 1 --at 50% -o room.png
   tracescape render run.paje.gz run.tscape --view difference -o change.png
+  tracescape render run.tscape --theme light --transparent --size 7200x4050 -o figure.png
+  tracescape render run.tscape --sphere --stereo top-bottom -o headset.png
   tracescape render run.tscape -o run.wav
   tracescape render lecture.ron -o slide.png")]
 pub(super) struct Render {

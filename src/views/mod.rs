@@ -73,7 +73,7 @@ pub use self::scattercube::Scattercube;
 pub use self::search::Search;
 pub use self::skyscraper::{Skyscraper, Step};
 pub use self::springs::{Motion, Springs, Topology};
-pub use self::stage::{FLOOR_SPACING, floor};
+pub use self::stage::{FLOOR_SPACING, dome, floor};
 pub use self::subject::Subject;
 pub use self::theme::Theme;
 pub use self::timeline::{Measure, Plot, Ring, Timeline, Utilisation};

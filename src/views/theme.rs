@@ -14,14 +14,17 @@ const UNDIMMED: f32 = 200.0;
 /// The brightest that a mark, and that text, may be on white. The second gives a contrast of about 4.5 to 1.
 const BRIGHTEST_MARK: f32 = 190.0;
 const BRIGHTEST_TEXT: f32 = 108.0;
+/// How far from its stage text may be if it has to read on the opposite too.
+const MIDDLING: f32 = 156.0;
 
-/// Colours that the general rule would spoil. The ramp stays the one that readers of papers know.
+/// Colours that the general rule would spoil. The ramp stays the one that readers of papers know, and the critical
+/// path turns magenta, as a dark yellow would be lost among the waits.
 static EXCEPTIONS: LazyLock<HashMap<Colour, Colour>> = LazyLock::new(|| {
     const RAMP_STEPS: u16 = 1 << 14;
     let ramp = (0..=RAMP_STEPS).map(|step| palette::ramp(f32::from(step) / f32::from(RAMP_STEPS)));
     let kept = ramp.chain(palette::FIXED_INKS).map(|colour| (colour, colour));
-    let deepened = [(palette::PATH, Colour([0x8a, 0x62, 0, 255])), (palette::PARTNER, Colour([0, 0x7d, 0x5c, 255]))];
-    kept.chain(deepened).collect()
+    let deepened = [(palette::PATH, Colour([0xb0, 0x10, 0xb8, 255])), (palette::PARTNER, Colour([0, 0x7d, 0x5c, 255]))];
+    kept.chain(deepened).chain([(palette::OUTLIER, Colour([0xfa, 0x42, 0x5a, 255]))]).collect()
 });
 
 /// The colours of the stage.
@@ -76,7 +79,16 @@ impl Theme {
         with_channels(colour, exception.map_or_else(|| on_white(channels(colour)), |&own| channels(own)))
     }
 
-    /// The same for text, which needs more contrast than a surface does. Dimmed text stays faint.
+    /// The colour nearest to that of some `text` in this theme that can also be read on a page of the other kind.
+    pub fn for_any_page(self, text: Colour) -> Colour {
+        let own = channels(text);
+        with_channels(
+            text,
+            if self.is_dark() { at_most(MIDDLING, own) } else { 255.0 - at_most(MIDDLING, 255.0 - own) },
+        )
+    }
+
+    /// [`Theme::shown`] for text, which needs more contrast than a surface does. Dimmed text stays faint.
     pub fn written(self, colour: Colour) -> Colour {
         let shown = self.shown(colour);
         if self.is_dark() || channels(colour).max_element() < UNDIMMED || palette::FIXED_INKS.contains(&colour) {
@@ -105,6 +117,10 @@ mod tests {
         let texts = [palette::TEXT, palette::QUIET_TEXT, palette::OUTLIER_TEXT, palette::POINT, palette::BEST];
         for text in texts.into_iter().chain([palette::PATH, palette::SELECTED, palette::band(Band::Wait)]) {
             assert!(contrast(Theme::Light.written(text), stage) > 4.0, "{text:?}");
+            for theme in [Theme::Dark, Theme::Light] {
+                let ink = theme.for_any_page(theme.written(text));
+                assert!(contrast(ink, stage).min(contrast(ink, palette::BACKGROUND)) > 2.5, "{text:?} in {theme:?}");
+            }
         }
     }
 

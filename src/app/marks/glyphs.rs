@@ -70,7 +70,7 @@ pub(super) fn set(glyphs: &mut Vec<Glyph>, typeface: &mut Typeface, lettering: &
         Glyph { colour: tint.shown(colour), is_on_top: 1, ..Glyph::over(pixels_at(anchor), min, max.max(min + 1.0)) }
     }));
     for text in &lettering.texts {
-        let (plane, colour) = (pixels_at(text.anchor), tint.written(text.colour));
+        let (plane, colour) = (pixels_at(text.anchor), tint.lettered(text.colour));
         let pixels_per_texel = text.font.size * pixels_per_point / EM;
         let baseline = text.font.line_height() / 2.0 + text.font.size * 0.35;
         let mut pen = ((text.rect.min + Vec2::Y * baseline) * pixels_per_point).round();
@@ -79,7 +79,7 @@ pub(super) fn set(glyphs: &mut Vec<Glyph>, typeface: &mut Typeface, lettering: &
                 colour,
                 spread: 2.0 * SPREAD as f32 * pixels_per_texel,
                 weight: pixels_per_texel * if text.font.is_bold { 0.9 } else { 0.25 },
-                rim: 0.85,
+                rim: if tint.is_transparent { 0.0 } else { 0.85 },
                 is_on_top: 1,
                 ..Glyph::of(slot, plane, pen, pixels_per_texel)
             }));

@@ -41,7 +41,10 @@ fn haze(point: vec3f) -> f32 {
 
 // The colour of a solid mark's face, where `light` is from 0 to 1.
 fn shaded(mark: Mark, light: f32, point: vec3f) -> vec3f {
-    var colour = linear_colour(mark.colour).rgb * mix(select(light, 0.16 + 0.84 * light, ON_WHITE), 1.0, mark.radiance);
+    var colour = linear_colour(mark.colour).rgb;
+    // On white, shade would turn a pale board into a grey slab.
+    let ambient = select(0.0, 0.16 + 0.8 * sqrt(min(colour.r, min(colour.g, colour.b))), ON_WHITE);
+    colour *= mix(mix(light, 1.0, ambient), 1.0, mark.radiance);
     if mark.subject == frame.hovered {
         colour = mix(colour, vec3(1.0), 0.2 + 0.3 * light);
     }

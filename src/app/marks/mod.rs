@@ -11,6 +11,8 @@ mod typeface;
 
 use std::sync::Arc;
 
+use glam::{Affine3A, Vec3};
+
 use self::glyphs::Glyph;
 pub(super) use self::painter::{Painter, Target};
 pub(super) use self::pass::{Canvas, plugin};
@@ -19,13 +21,15 @@ use crate::scene::immersion::{Head, Rig, Tint};
 use crate::scene::{Placed, Shot, Staged, lettering};
 use crate::views::{self, Drawing};
 
+/// How many times as far as the camera's target the dome is.
+const DOME_DISTANCE: f32 = 40.0;
+
 /// All that is drawn of one shot, for any eye and any screen.
 pub(super) struct Picture {
     pub head: Head,
     pub tint: Tint,
-    is_transparent: bool,
     hovered: Option<u32>,
-    /// The floor first, then the exhibits.
+    /// The stage first, then the exhibits.
     drawings: Vec<Staged>,
     glyphs: Vec<Glyph>,
     atlas: Arc<Vec<u8>>,
@@ -35,11 +39,12 @@ pub(super) struct Picture {
 pub(super) struct Composer {
     typeface: Typeface,
     floor: Arc<Drawing>,
+    dome: Arc<Drawing>,
 }
 
 impl Default for Composer {
     fn default() -> Self {
-        Self { typeface: Typeface::default(), floor: Arc::new(views::floor()) }
+        Self { typeface: Typeface::default(), floor: Arc::new(views::floor()), dome: Arc::new(views::dome()) }
     }
 }
 
@@ -47,8 +52,10 @@ impl Composer {
     /// The shader lights the `hovered` processor in every exhibit, with no redrawing.
     pub fn picture(&mut self, shot: &Shot, rig: &Rig, hovered: Option<u32>) -> Arc<Picture> {
         let (head, tint, typeface) = (rig.head(shot), rig.tint(shot.theme), &mut self.typeface);
-        let floor = (!rig.is_transparent).then(|| (Placed::default(), Arc::clone(&self.floor)));
-        let drawings = [floor.as_slice(), &shot.drawings].concat();
+        let far = head.world_from_head * Affine3A::from_scale(Vec3::splat(head.distance * DOME_DISTANCE));
+        let dome = head.is_surrounded.then(|| (Placed { transform: far, ..Placed::default() }, Arc::clone(&self.dome)));
+        let stage = dome.into_iter().chain([(Placed::default(), Arc::clone(&self.floor))]);
+        let drawings: Vec<_> = stage.filter(|_| !rig.is_transparent).chain(shot.drawings.iter().cloned()).collect();
         let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
         let width_of = |words: &str, font| glyphs::width(typeface, words, font);
         let mut lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), head, &width_of);
@@ -61,7 +68,6 @@ impl Composer {
             glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &head, tint);
         }
         glyphs::set(&mut glyphs, typeface, &lettering, &head, tint);
-        let (is_transparent, atlas) = (rig.is_transparent, typeface.atlas());
-        Arc::new(Picture { head, tint, is_transparent, hovered, drawings, glyphs, atlas })
+        Arc::new(Picture { head, tint, hovered, drawings, glyphs, atlas: typeface.atlas() })
     }
 }

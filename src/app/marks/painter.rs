@@ -110,7 +110,7 @@ impl Painter {
     ) {
         self.upload(picture);
         let [red, green, blue, _] = picture.tint.shown(palette::BACKGROUND).0;
-        let stage = if picture.is_transparent { Color::NONE } else { Color::srgb_u8(red, green, blue) };
+        let stage = if picture.tint.is_transparent { Color::NONE } else { Color::srgb_u8(red, green, blue) };
         let mut load = wgpu::LoadOp::Clear(stage.to_linear().into());
         for sight in sights {
             let variant = Variant {

@@ -23,7 +23,7 @@ fn veil_colour(mark: Mark) -> vec4f {
     let colour = linear_colour(mark.colour);
     let opacity = colour.a * clearness(mark);
     // A faint veil shows far less on white than on black.
-    return vec4(colour.rgb, 1.0) * select(opacity, opacity * 2.6 / (1.0 + 1.6 * opacity), ON_WHITE);
+    return vec4(colour.rgb, 1.0) * select(opacity, opacity * 3.6 / (1.0 + 2.6 * opacity), ON_WHITE);
 }
 
 // A corner of a square round `mark` that faces the viewer.
@@ -78,7 +78,8 @@ fn glow_vertex(@builtin(vertex_index) vertex: u32) -> Veil {
     let strength = saturate(distance(frame.head, mark.centre) / (mark.reach.x * 24.0) - 0.25);
     let position = select(HIDDEN, billboard(mark, corner), strength > 0.0);
     // No light can be added to white, so there it is a stain.
-    return Veil(position, veil_colour(mark) * vec4(1.0, 1.0, 1.0, f32(ON_WHITE)) * strength * strength, corner);
+    let colour = veil_colour(mark) * select(vec4(1.0, 1.0, 1.0, 0.0), vec4(0.6), ON_WHITE);
+    return Veil(position, colour * strength * strength, corner);
 }
 
 @fragment

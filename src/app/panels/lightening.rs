@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::Color32;
+use bevy_egui::egui::ecolor::{gamma_u8_from_linear_f32, linear_f32_from_gamma_u8};
 use bevy_egui::egui::epaint::{Primitive, WHITE_UV};
 use bevy_egui::{EguiPostUpdateSet, EguiRenderOutput};
 
@@ -21,7 +22,9 @@ fn recolour(mut output: Single<&mut EguiRenderOutput>, shown: Res<Shown>) {
             let dark = Colour(vertex.color.to_srgba_unmultiplied());
             let Colour([red, green, blue, alpha]) =
                 if vertex.uv == WHITE_UV { theme.shown(dark) } else { theme.written(dark) };
-            vertex.color = Color32::from_rgba_unmultiplied(red, green, blue, alpha);
+            // `bevy_egui` blends light, so white that was premultiplied in sRGB would turn grey.
+            let faded = |value| gamma_u8_from_linear_f32(linear_f32_from_gamma_u8(value) * f32::from(alpha) / 255.0);
+            vertex.color = Color32::from_rgba_premultiplied(faded(red), faded(green), faded(blue), alpha);
         }
     }
 }

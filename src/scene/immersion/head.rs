@@ -12,7 +12,7 @@ use crate::scene::{Lens, Pose, Viewport};
 pub(super) const VIEWING_METRES: f32 = 1.9;
 /// What shots are framed in if they will surround the viewer. The card with their captions is as wide.
 pub(super) const SURROUNDING: Viewport =
-    Viewport { size: Vec2::new(1100.0, 620.0), min: Vec2::ZERO, max: Vec2::new(1100.0, 620.0) };
+    Viewport { size: Vec2::new(980.0, 580.0), min: Vec2::ZERO, max: Vec2::new(980.0, 580.0) };
 /// The widest card, for its distance. It covers 83°.
 pub(super) const WIDEST_CARD: f32 = 1.77;
 /// A camera with a field between these degrees is on its way into the exhibits, and one beyond them is among them.
@@ -86,9 +86,10 @@ impl Head {
 
     /// A viewer who has come close along the line of sight of `lens`.
     pub(super) fn amid(lens: &Lens, surround: &Surround) -> Self {
-        let near = Pose { field: surround.field.max(lens.pose.field), ..lens.pose };
-        // From outside, the stage is tilted towards the viewer like a lectern. From inside, it is level.
+        // From outside, the stage is tilted towards the viewer like a lectern. From inside it is level, and the eye
+        // stays where it is.
         let inside = f32::inverse_lerp(ENTERING[0], ENTERING[1], lens.pose.field).clamp(0.0, 1.0);
+        let near = Pose { field: surround.field.max(lens.pose.field).lerp(lens.pose.field, inside), ..lens.pose };
         let rotation = near.rotation() * Quat::from_rotation_x(surround.dip.lerp(near.pitch, inside).to_radians());
         let world_from_head = Affine3A::from_rotation_translation(rotation, near.eye());
         let units_per_metre = near.distance() / -surround.card.origin.z;

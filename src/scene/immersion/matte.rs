@@ -22,7 +22,10 @@ pub(super) fn straighten(pixels: &mut [[u8; 4]], stage: Colour) {
         let drawn = shares(*pixel);
         let change = (drawn.truncate().map(linear) + page.map(linear) * (1.0 - drawn.w)).map(encoded) - page;
         let room = Vec3::select(change.cmpgt(Vec3::ZERO), 1.0 - page, page).max(Vec3::splat(0.25));
-        let alpha = (change.abs() / room).max_element().max(drawn.w).clamp(1.0 / 255.0, 1.0);
+        // Of the pairs that do, the one with the mark's own colour is right on other pages too.
+        let own = (drawn.truncate().map(linear) / drawn.w.max(1e-3)).map(encoded);
+        let keeping = change.length() / own.distance(page).max(0.1);
+        let alpha = (change.abs() / room).max_element().max(keeping).max(drawn.w).clamp(1.0 / 255.0, 1.0);
         *pixel = ((page + change / alpha).extend(alpha) * 255.0).round().as_u8vec4().into();
     });
 }
@@ -33,6 +36,10 @@ mod tests {
 
     #[test]
     fn an_edge_keeps_its_colour_and_a_glow_gets_an_alpha() {
+        // Half of a grey of 128 is 92, which is 183 parts in 255 of it.
+        let mut grey = [[92, 92, 92, 127]];
+        straighten(&mut grey, Colour([0, 0, 0, 255]));
+        assert_eq!(grey, [[128, 128, 128, 183]]);
         // Half of a white pixel is 188 in sRGB. On black, a page needs an alpha of 188 for that.
         let mut pixels = [[188, 188, 188, 128], [100, 20, 0, 0], [1, 2, 3, 255], [0; 4]];
         straighten(&mut pixels, Colour([0, 0, 0, 255]));

@@ -119,8 +119,7 @@ impl Rig {
                 MOST_PIXELS / 1_000_000
             ))
         } else {
-            let is_anaglyph = self.stereo.is_some_and(|stereo| stereo.layout == Layout::RedCyan);
-            (self.is_transparent && is_anaglyph).then(|| "a red-cyan picture cannot be transparent".to_owned())
+            (self.is_transparent && self.is_anaglyph()).then(|| "a red-cyan picture cannot be transparent".to_owned())
         }
     }
 
@@ -138,7 +137,9 @@ impl Rig {
         let viewport = shot.subtitle.as_ref().map_or(self.viewport(), |_| Subtitle::above(self.viewport()));
         let [old, new] = [shot.viewport, viewport].map(|it| it.free().x / it.free().y);
         let mut shot = Shot { viewport, ..shot.clone() };
-        shot.pose.span *= (old / new).max(1.0);
+        if !self.head(&shot).is_surrounded {
+            shot.pose.span *= (old / new).max(1.0);
+        }
         shot
     }
 
@@ -169,9 +170,13 @@ impl Rig {
         self.stereo.map_or_else(|| vec![sight], |stereo| stereo.sights(sight, head.units_per_metre).to_vec())
     }
 
+    fn is_anaglyph(&self) -> bool {
+        self.stereo.is_some_and(|stereo| stereo.layout == Layout::RedCyan)
+    }
+
     /// How colours are changed for it.
     pub fn tint(&self, theme: Theme) -> Tint {
-        Tint { theme, is_anaglyph: self.stereo.is_some_and(|stereo| stereo.layout == Layout::RedCyan) }
+        Tint { theme, is_transparent: self.is_transparent, is_anaglyph: self.is_anaglyph() }
     }
 }
 
@@ -180,6 +185,8 @@ impl Rig {
 pub struct Tint {
     /// The theme.
     pub theme: Theme,
+    /// Whether there is no stage.
+    pub is_transparent: bool,
     is_anaglyph: bool,
 }
 
@@ -193,7 +200,12 @@ impl Tint {
         self.filtered(self.theme.shown(colour))
     }
 
-    /// The colour of text.
+    /// The colour of captions and labels. With no stage they are moved towards a middle tone, which reads on any page.
+    pub fn lettered(self, colour: Colour) -> Colour {
+        if self.is_transparent { self.theme.for_any_page(self.written(colour)) } else { self.written(colour) }
+    }
+
+    /// The colour of text on a surface.
     pub fn written(self, colour: Colour) -> Colour {
         self.filtered(self.theme.written(colour))
     }

@@ -10,9 +10,9 @@ use super::{Area, Head, Layout, Piece, Plane, Sight, Stereo};
 use crate::scene::Lens;
 
 /// In degrees: the exhibits lie just under the horizon, and the card stands just over them.
-const DIP: f32 = 19.0;
-const FIELD: f32 = 76.0;
-const CARD_ELEVATION: f32 = 10.0;
+const DIP: f32 = 15.0;
+const FIELD: f32 = 78.0;
+const CARD_ELEVATION: f32 = 16.0;
 /// Patches are drawn a little finer than the picture, as bending blurs them.
 const FINENESS: f32 = 1.25;
 /// The eyes turn with the longitude. Between strips of this many pixels, that moves nothing by a whole one.

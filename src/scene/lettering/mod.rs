@@ -99,11 +99,9 @@ pub struct Lettering {
 }
 
 impl Lettering {
-    /// Takes away the plates that only dim what is behind words.
+    /// Takes away the plates that only dim what is behind captions.
     pub fn drop_backing(&mut self) {
-        let stays = |colour: Colour| colour == palette::BACKGROUND || colour.faded(1.0) != palette::BACKGROUND;
-        self.patches.retain(|patch| stays(patch.1));
-        self.anchored.retain(|patch| stays(patch.1));
+        self.patches.retain(|(_, colour)| colour.faded(1.0) != palette::BACKGROUND);
     }
 }
 
