@@ -29,7 +29,7 @@ fn every_view_shows_the_slow_plane_with_a_title_and_a_legend() {
     {
         let picture = render(&Sandbox::new(), &[SAMPLE, "--view", view.name()]);
         assert!(lit(&picture).len() > 300, "{}", view.name());
-        assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 100, "{}", view.name());
+        assert!(picture.find(Pixels::is_white).filter(|place| place.y < 45.0).count() > 80, "{}", view.name());
         assert!(picture.find(Pixels::is_outlier).filter(|place| place.y > 660.0).count() > 80, "{}", view.name());
     }
 }

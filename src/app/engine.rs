@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::camera::Camera3dDepthLoadOp;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::log::{Level, LogPlugin};
 use bevy::prelude::*;
@@ -54,8 +55,9 @@ impl Adapter {
 /// A camera for the mark renderer, which has its own lens and clears the picture itself.
 pub(super) fn camera(msaa: Msaa) -> impl Bundle {
     let camera = Camera { clear_color: ClearColorConfig::None, ..default() };
+    let depth = Camera3d { depth_load_op: Camera3dDepthLoadOp::Load, ..default() };
     // No tone mapping, so that colours stay those of the legend.
-    (Camera3d::default(), camera, msaa, Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing)
+    (depth, camera, msaa, Tonemapping::None, DebandDither::Disabled, NoIndirectDrawing)
 }
 
 pub(super) fn plugins(windows: WindowPlugin) -> PluginGroupBuilder {

@@ -119,9 +119,10 @@ pub(super) const FIXED_INKS: [Colour; 2] = [Colour::opaque(0xff, 0xff, 0xfe), Co
 
 /// The colour of words that are written on a `surface` of this colour. It changes with the theme if the surface does.
 pub fn ink_on(surface: Colour) -> Colour {
-    let is_bright = |Colour([red, green, ..]): Colour| u32::from(red) + 2 * u32::from(green) > 460;
-    let is_fixed = is_bright(surface) == is_bright(Theme::Light.shown(surface));
-    (if is_fixed { FIXED_INKS } else { [SELECTED, BACKGROUND] })[usize::from(is_bright(surface))]
+    let brightness = |Colour([red, green, ..]): Colour| u32::from(red) + 2 * u32::from(green);
+    let is_bright = brightness(surface) > 460;
+    let is_fixed = is_bright == (brightness(Theme::Light.shown(surface)) > 410);
+    (if is_fixed { FIXED_INKS } else { [SELECTED, BACKGROUND] })[usize::from(is_bright)]
 }
 
 /// The colour of a class of cache misses.

@@ -15,7 +15,7 @@ const UNDIMMED: f32 = 200.0;
 const BRIGHTEST_MARK: f32 = 190.0;
 const BRIGHTEST_TEXT: f32 = 108.0;
 /// How far from its stage text may be if it has to read on the opposite too.
-const MIDDLING: f32 = 156.0;
+const MIDDLING: f32 = 150.0;
 
 /// Colours that the general rule would spoil. The ramp stays the one that readers of papers know, and the critical
 /// path turns magenta, as a dark yellow would be lost among the waits.

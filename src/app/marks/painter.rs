@@ -123,7 +123,8 @@ impl Painter {
             self.pipelines.entry(variant).or_insert_with(|| Pipelines::new(&self.device, &self.layouts, variant));
             let ops = wgpu::Operations { load: std::mem::replace(&mut load, wgpu::LoadOp::Load), ..default() };
             let (view, resolve_target) = (target.colour, target.resolved);
-            let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard });
+            // Depth that was discarded would be cleared a second time, for Bevy's own passes.
+            let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Store });
             let depth = wgpu::RenderPassDepthStencilAttachment { view: target.depth, depth_ops, stencil_ops: None };
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("marks"),

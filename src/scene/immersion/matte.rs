@@ -36,10 +36,10 @@ mod tests {
 
     #[test]
     fn an_edge_keeps_its_colour_and_a_glow_gets_an_alpha() {
-        // Half of a grey of 128 is 92, which is 183 parts in 255 of it.
+        // Half of a grey of 128 is 92, which is 184 parts in 255 of it.
         let mut grey = [[92, 92, 92, 127]];
         straighten(&mut grey, Colour([0, 0, 0, 255]));
-        assert_eq!(grey, [[128, 128, 128, 183]]);
+        assert_eq!(grey, [[128, 128, 128, 184]]);
         // Half of a white pixel is 188 in sRGB. On black, a page needs an alpha of 188 for that.
         let mut pixels = [[188, 188, 188, 128], [100, 20, 0, 0], [1, 2, 3, 255], [0; 4]];
         straighten(&mut pixels, Colour([0, 0, 0, 255]));
