@@ -20,6 +20,7 @@ mod folders;
 mod forests;
 mod grid_views;
 mod grids;
+mod immersion;
 mod intervals;
 mod lessons;
 mod memory;

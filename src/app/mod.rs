@@ -14,7 +14,10 @@ mod offscreen;
 mod pace;
 mod panels;
 mod presenter;
+mod rehearsal;
+mod screens;
 mod shortcuts;
+mod viewing;
 mod watching;
 mod window;
 
@@ -25,6 +28,7 @@ use bevy::prelude::*;
 pub use self::loading::Opening;
 pub use self::offscreen::Offscreen;
 pub use self::presenter::Manner;
+pub use self::rehearsal::Rehearsal;
 pub use self::window::explore;
 use crate::scene::{Scene, Viewport};
 use crate::views::Subject;

@@ -1,5 +1,6 @@
 //! `tracescape [TRACE]...`
 
+use super::immersion_options::ImmersionOptions;
 use super::scene_options::SceneOptions;
 use super::terminal;
 use crate::app::{self, Manner, Opening};
@@ -18,13 +19,16 @@ pub(super) struct Explore {
     /// Plays that tour on the whole screen, again and again.
     #[arg(long)]
     booth: bool,
+    #[command(flatten)]
+    immersion: ImmersionOptions,
 }
 
 impl Explore {
     pub fn run(self) -> anyhow::Result<()> {
-        let Self { options, tour, present, booth } = self;
+        let Self { options, tour, present, booth, immersion } = self;
         let manners = [(tour, Manner::Preview), (present, Manner::Present), (booth, Manner::Booth)];
-        app::explore(Opening {
+        let screens = immersion.screens()?;
+        let opening = Opening {
             scene: options.scene()?,
             is_demo: options.is_demo(),
             file: options.trace.clone().filter(|path| Scene::is_file(path)),
@@ -33,6 +37,7 @@ impl Explore {
                 terminal::note_repairs_of_each(&subject.runs());
                 options.fit(scene, subject)
             }),
-        })
+        };
+        app::explore(opening, immersion.stereo(), screens)
     }
 }

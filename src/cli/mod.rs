@@ -11,6 +11,7 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod immersion_options;
 mod memory;
 mod predict;
 mod prepare;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Lens, Placed, Pose, Scene, Showing, Subtitle, Viewport};
 use crate::run::Result;
-use crate::views::{Drawing, Subject};
+use crate::views::{Drawing, Subject, Theme};
 
 /// A drawing and where it stands.
 pub type Staged = (Placed, Arc<Drawing>);
@@ -20,6 +20,8 @@ pub struct Shot {
     pub viewport: Viewport,
     /// The words of a tour.
     pub subtitle: Option<Subtitle>,
+    /// The colours of the stage.
+    pub theme: Theme,
 }
 
 impl Scene {
@@ -33,7 +35,8 @@ impl Scene {
     /// Draws the scene as it is now.
     pub fn shot(&self, subject: &Subject, viewport: Viewport) -> Result<Shot> {
         let pose = self.pose(subject, &viewport);
-        Ok(Shot { drawings: staged(&self.showings(subject, pose, viewport), subject)?, pose, viewport, subtitle: None })
+        let drawings = staged(&self.showings(subject, pose, viewport), subject)?;
+        Ok(Shot { drawings, pose, viewport, subtitle: None, theme: self.theme })
     }
 }
 

@@ -7,6 +7,7 @@ mod hint;
 mod input;
 mod inspector;
 mod intervals;
+mod lightening;
 mod overlays;
 mod run_panel;
 mod runs;
@@ -26,6 +27,7 @@ mod widgets;
 mod world;
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use self::commands::Destination;
@@ -39,6 +41,7 @@ use super::loading::{Loading, Survey};
 use super::pace::Pace;
 use super::presenter::Presenter;
 use super::shortcuts::{self, Command};
+use super::viewing::Viewing;
 use super::watching::Watch;
 use super::{Screen, Shown, Trouble};
 use crate::scene::{Exhibit, Scene, Stop, Subtitle, Viewport};
@@ -113,10 +116,11 @@ struct Workings<'w, 's> {
     hearing: ResMut<'w, Hearing>,
     presenter: ResMut<'w, Presenter>,
     watch: Res<'w, Watch>,
+    viewing: Viewing<'w>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(input::plugin).add_systems(EguiPrimaryContextPass, show);
+    app.add_plugins((input::plugin, lightening::plugin)).add_systems(EguiPrimaryContextPass, show);
 }
 
 fn show(
@@ -124,7 +128,7 @@ fn show(
     mut desk: Local<Desk>,
     mut workings: Workings,
     mut hovered: ResMut<Hovered>,
-    window: Single<&Window>,
+    window: Single<&Window, With<PrimaryWindow>>,
     survey: Option<Res<Survey>>,
     pads: Res<Pads>,
     exhibits: Query<&Exhibited>,
@@ -167,10 +171,13 @@ fn show(
 
     let free = ui.available_rect_before_wrap();
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
-    let viewport = Viewport { size, min, max };
-    let viewport = if workings.presenter.0.is_some() { Subtitle::above(viewport) } else { viewport };
+    let shared = workings.viewing.eyes.share(Viewport { size, min, max });
+    let viewport = if workings.presenter.0.is_some() { Subtitle::above(shared) } else { shared };
     *workings.screen = Screen { viewport, pixels_per_point: context.pixels_per_point() };
-    let world = ui.allocate_rect(free.with_max_y(viewport.max.y), egui::Sense::CLICK | egui::Sense::DRAG);
+    let world = ui.allocate_rect(
+        free.with_max_y(max.y - (shared.max.y - viewport.max.y)),
+        egui::Sense::CLICK | egui::Sense::DRAG,
+    );
     if let Some(destination) = desk.destination.take() {
         commands::fly(destination, &mut workings);
         workings.pace.is_moving = true;
@@ -204,7 +211,7 @@ fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, surv
         tour_bar::show_steps(ui, desk, shown, outing);
     } else if shown.is_demo {
         hint::show_invitation(ui);
-    } else if !shown.scene.others.is_empty() {
+    } else if !shown.scene.others.is_empty() && shown.scene.lesson.is_none() {
         runs::show_line(ui, desk, shown);
     } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
         findings::show_offer(ui, desk, shown);

@@ -9,19 +9,16 @@ use std::io::BufWriter;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use glam::Vec2;
-
 use self::kind::Kind;
 use self::part::{Part, number_in};
-use super::scene_options::{SceneOptions, Size};
+use super::immersion_options::PictureOptions;
+use super::scene_options::SceneOptions;
 use super::{WrongUsage, terminal};
 use crate::output::{Cut, FilmFormat, write_model};
 use crate::prepare::{self, write_atomically};
 use crate::scene::{Film, Scene, Shot, Viewport};
 use crate::views::Subject;
 
-/// A sound or a model has no pixels, and is framed as for this screen.
-const SCREEN: Vec2 = Vec2::new(1280.0, 720.0);
 /// A GIF's delays are hundredths of a second, and browsers play a delay of one as ten.
 const FASTEST_GIF: f64 = 50.0;
 
@@ -32,6 +29,8 @@ const FASTEST_GIF: f64 = 50.0;
   tracescape render run.tscape --view forest --at 50% --size 2560x1440 -o forest.png
   tracescape render run.tscape --view skyscraper --room 1 --at 50% -o room.png
   tracescape render run.paje.gz run.tscape --view difference -o change.png
+  tracescape render run.tscape --theme light --transparent --size 7200x4050 -o figure.png
+  tracescape render run.tscape --sphere --stereo top-bottom -o headset.png
   tracescape render run.tscape --tour -o tour.mp4
   tracescape render run.tscape --stop 3-4 --speed 2 -o finding.gif
   tracescape render run.tscape -o run.wav
@@ -41,9 +40,6 @@ pub(super) struct Render {
     /// The file to write: .png, .mp4, .gif, .wav or .glb.
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
-    /// The size in pixels. By default 1600x900 for a .png, 1280x720 for an .mp4 and 800x450 for a .gif.
-    #[arg(long, value_name = "WxH")]
-    size: Option<Size>,
     /// Frames a second. By default 30 in an .mp4 and 15 in a .gif.
     #[arg(long, value_name = "N", value_parser = number_in(0.1, 120.0))]
     fps: Option<f64>,
@@ -54,6 +50,8 @@ pub(super) struct Render {
     part: Part,
     #[command(flatten)]
     options: SceneOptions,
+    #[command(flatten)]
+    picture: PictureOptions,
 }
 
 /// What is rendered.
@@ -71,14 +69,15 @@ impl Render {
         if let Kind::Film(format) = kind {
             format.check()?;
         }
+        let rig = self.picture.rig(kind.usual_size())?;
         let material = self.load(kind)?;
         let written = match kind {
-            Kind::Sound => self.write_sound(material)?,
-            Kind::Model => self.write_model(&material)?,
+            Kind::Sound => self.write_sound(material, rig.viewport())?,
+            Kind::Model => self.write_model(&material, rig.viewport())?,
             #[cfg(feature = "viewer")]
-            Kind::Picture => self.write_pictures(&material)?,
+            Kind::Picture => self.write_pictures(&material, rig)?,
             #[cfg(feature = "viewer")]
-            Kind::Film(format) => self.write_films(&material, format)?,
+            Kind::Film(format) => self.write_films(&material, rig, format)?,
             #[cfg(not(feature = "viewer"))]
             Kind::Picture | Kind::Film(_) => unreachable!("`kind` refuses them"),
         };
@@ -86,15 +85,18 @@ impl Render {
     }
 
     /// The kind of the output, if all options suit it.
-    fn kind(&self) -> Result<Kind, &'static str> {
+    fn kind(&self) -> Result<Kind, String> {
         let kind = Kind::of(&self.output).ok_or("the output's name must end in .png, .mp4, .gif, .wav or .glb")?;
+        if let Some(option) = self.picture.given().filter(|_| !kind.is_drawn()) {
+            return Err(format!("{option} needs a .png, .mp4 or .gif file"));
+        }
         let faults = [
             (
                 kind.is_drawn() && !cfg!(feature = "viewer"),
                 "this build writes only .wav and .glb. For pictures and films, build it without --no-default-features",
             ),
             (self.sweep && kind != Kind::Sound, "--sweep needs a .wav file"),
-            (self.size.is_some() && !kind.is_drawn(), "--size needs a .png, .mp4 or .gif file"),
+            (self.picture.transparent && kind != Kind::Picture, "--transparent needs a .png file"),
             (self.fps.is_some() && !matches!(kind, Kind::Film(_)), "--fps needs an .mp4 or .gif file"),
             (
                 self.fps > Some(FASTEST_GIF) && kind == Kind::Film(FilmFormat::Gif),
@@ -102,7 +104,9 @@ impl Render {
             ),
         ];
         let fault = faults.into_iter().find_map(|(is_so, why)| is_so.then_some(why));
-        fault.or_else(|| self.part.fault_in_still().filter(|_| !kind.lasts())).map_or(Ok(kind), Err)
+        fault
+            .or_else(|| self.part.fault_in_still().filter(|_| !kind.lasts()))
+            .map_or(Ok(kind), |why| Err(why.to_owned()))
     }
 
     fn load(&self, kind: Kind) -> anyhow::Result<Material> {
@@ -139,9 +143,9 @@ impl Render {
         Ok(film.shot(cut.from.midpoint(cut.to))?)
     }
 
-    fn write_sound(&self, material: Material) -> anyhow::Result<Vec<PathBuf>> {
+    fn write_sound(&self, material: Material, viewport: Viewport) -> anyhow::Result<Vec<PathBuf>> {
         let is_of_film = material.is_tour || self.part.is_timed();
-        let film = is_of_film.then(|| self.film(&material, Viewport::whole(SCREEN))).transpose()?;
+        let film = is_of_film.then(|| self.film(&material, viewport)).transpose()?;
         write_atomically(&self.output, &material.inputs, |file| {
             terminal::with_progress(|progress| match film {
                 Some((mut film, cut)) => cut.write_sound(&mut film, BufWriter::new(file), progress),
@@ -152,8 +156,8 @@ impl Render {
         Ok(vec![self.output.clone()])
     }
 
-    fn write_model(&self, material: &Material) -> anyhow::Result<Vec<PathBuf>> {
-        let shot = self.shot(material, Viewport::whole(SCREEN))?;
+    fn write_model(&self, material: &Material, viewport: Viewport) -> anyhow::Result<Vec<PathBuf>> {
+        let shot = self.shot(material, viewport)?;
         write_atomically(&self.output, &material.inputs, |file| {
             write_model(&shot, &material.scene.title(), file).map_err(prepare::Error::at(&self.output))
         })?;

@@ -1,6 +1,7 @@
 //! Puts captions and labels on the screen so that none overlaps another.
 
 mod captions;
+mod card;
 mod labels;
 mod map;
 mod subtitle;
@@ -8,9 +9,10 @@ mod subtitle;
 use glam::{Vec2, Vec3};
 
 pub use self::subtitle::Subtitle;
+use super::immersion::Head;
 use super::{Lens, Placed};
 use crate::views::Drawing;
-use crate::views::palette::Colour;
+use crate::views::palette::{self, Colour};
 
 const SMALL: Font = Font { size: 13.0, is_bold: false };
 
@@ -65,6 +67,10 @@ impl Rect {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
 
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     /// Whether the two share any area.
     pub fn overlaps(self, other: Self) -> bool {
         self.within(other).area() > 0.0
@@ -97,7 +103,15 @@ pub struct Lettering {
     pub texts: Vec<Text>,
 }
 
+impl Lettering {
+    /// Takes away the plates that only dim what is behind captions.
+    pub fn drop_backing(&mut self) {
+        self.patches.retain(|(_, colour)| colour.faded(1.0) != palette::BACKGROUND);
+    }
+}
+
 struct Typesetter<'a> {
+    head: &'a Head,
     lens: &'a Lens,
     screen: Rect,
     width_of: &'a dyn Fn(&str, Font) -> f32,
@@ -105,24 +119,27 @@ struct Typesetter<'a> {
     lettering: Lettering,
 }
 
-/// Letters `exhibits` as seen through `lens`, with a `subtitle` below its free part. `width_of` measures text.
+/// Letters `exhibits` for a `viewer` or a lens, with a `subtitle` below the free part. `width_of` measures text.
 pub fn arrange(
     exhibits: &[(Placed, &Drawing)],
     subtitle: Option<&Subtitle>,
-    lens: &Lens,
+    viewer: impl Into<Head>,
     width_of: &dyn Fn(&str, Font) -> f32,
 ) -> Lettering {
+    let head @ Head { lens, .. } = &viewer.into();
     let screen = Rect { min: lens.viewport.min, max: lens.viewport.max };
-    let mut setter = Typesetter { lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
+    let mut setter = Typesetter { head, lens, screen, width_of, taken: Vec::new(), lettering: Lettering::default() };
     // From inside one exhibit, the words of the others would only be in the way.
     let entered = exhibits.iter().position(|(_, drawing)| drawing.is_entered());
     let exhibits = entered.map_or(exhibits, |index| &exhibits[index..=index]);
     setter.set_captions(exhibits);
-    if let [(_, drawing)] = exhibits {
+    if head.is_surrounded {
+        setter.set_card(subtitle);
+    } else if let [(_, drawing)] = exhibits {
         setter.set_map(&drawing.caption.map);
     }
     setter.set_labels(exhibits);
-    if let Some(subtitle) = subtitle {
+    if let Some(subtitle) = subtitle.filter(|_| !head.is_surrounded) {
         setter.set_subtitle(subtitle);
     }
     setter.lettering

@@ -93,7 +93,8 @@ impl Film {
             _ => staged(&inputs.1, &visit.subject)?,
         };
         self.drawn = Some((inputs, drawings.clone()));
-        Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle }))
+        let (drawings, theme) = (leg.blended(drawings, seconds), scene.theme);
+        Ok((scene, Shot { drawings, pose, viewport: self.viewport, subtitle, theme }))
     }
 
     /// What is seen at `seconds`.
