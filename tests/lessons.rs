@@ -95,7 +95,7 @@ fn every_stop_is_drawn_and_has_its_figures_at_every_value_of_the_knob() {
             let subject = Arc::new(subject);
             for index in 0..scene.tour.len() {
                 let place = format!("{} at {notch}, stop {}", scene.title(), index + 1);
-                let visit = scene.visit_stop(index, &subject, &Progress::default()).expect(&place);
+                let visit = scene.visit_stop(&scene.tour[index], index, &subject, &Progress::default()).expect(&place);
                 let caption = visit.subtitle.clone().unwrap().caption;
                 assert!(!caption.contains("(unknown)") && caption.chars().count() <= 210, "{place}: {caption}");
                 let mut halfway = visit.scene.clone();

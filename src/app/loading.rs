@@ -197,7 +197,9 @@ fn show_loaded(
                 eye.arrive(shown.scene.pose(&shown.subject, &screen.viewport), job.is_demo);
                 watch.follow(job.file.take());
                 presenter.0 = None;
-                job.tour.into_iter().for_each(|manner| presenter.start(manner, &mut shown));
+                if let Some(manner) = job.tour {
+                    presenter.start(manner, &mut shown);
+                }
             } else if let Some(outing) = &mut presenter.0 {
                 outing.go_to(outing.stop);
             }

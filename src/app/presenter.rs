@@ -162,7 +162,9 @@ fn set_out(
                 let tour = std::mem::take(&mut shown.scene.tour);
                 (shown.scene, shown.subject) = (leg.visit.scene.clone(), Arc::clone(&leg.visit.subject));
                 (shown.scene.tour, shown.scene.clock.playing) = (tour, false);
-                survey.into_iter().for_each(|survey| commands.insert_resource(survey));
+                if let Some(survey) = survey {
+                    commands.insert_resource(survey);
+                }
                 exhibits.iter_mut().for_each(|mut exhibited| exhibited.eases_next = true);
                 (outing.leg, outing.seconds, eye.is_led) = (Some(leg), 0.0, true);
             }

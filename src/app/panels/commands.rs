@@ -34,8 +34,9 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         Command::Dismiss if workings.loading.0.is_some() => workings.loading.0 = None,
         Command::Dismiss if desk.shows_help => desk.shows_help = false,
         Command::OpenLesson(index) => {
-            let lesson = desk.lessons.iter().flatten().nth(index).cloned();
-            lesson.into_iter().for_each(|lesson| workings.loading.start(Ok(lesson), &mut workings.trouble));
+            if let Some(lesson) = desk.lessons.iter().flatten().nth(index) {
+                workings.loading.start(Ok(lesson.clone()), &mut workings.trouble);
+            }
         }
         _ if tour_commands::carry_out(command, desk, workings) => {}
         _ => {

@@ -79,8 +79,6 @@ struct Desk {
     brush: Option<world::Brush>,
     /// The title and the caption of the chosen stop.
     drafts: [tour::Draft; 2],
-    /// Whether the cursor should go to that caption.
-    wants_caption: bool,
     /// The stop that was last removed, and its index.
     removed_stop: Option<(usize, Stop)>,
     lessons: Option<Vec<Scene>>,

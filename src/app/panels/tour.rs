@@ -17,12 +17,13 @@ pub(super) struct Draft {
     /// What the stop said when the two last agreed.
     known: Words,
     fault: Option<String>,
+    pub wants_cursor: bool,
 }
 
 impl Draft {
-    fn edit(&mut self, ui: &mut Ui, words: &mut Words, hint: &str, rows: usize) -> egui::Response {
+    fn edit(&mut self, ui: &mut Ui, words: &mut Words, hint: &str, rows: usize) {
         if self.known != *words {
-            *self = Self { text: words.to_string(), known: words.clone(), fault: None };
+            (self.text, self.known, self.fault) = (words.to_string(), words.clone(), None);
         }
         let field = if rows > 1 { TextEdit::multiline(&mut self.text) } else { TextEdit::singleline(&mut self.text) };
         let response = ui.add(field.hint_text(hint).desired_rows(rows).desired_width(f32::INFINITY));
@@ -32,7 +33,9 @@ impl Draft {
         if let Some(fault) = &self.fault {
             ui.label(RichText::new(fault).small().color(theme::ALARM));
         }
-        response
+        if std::mem::take(&mut self.wants_cursor) {
+            response.request_focus();
+        }
     }
 }
 
@@ -89,10 +92,7 @@ fn edit(ui: &mut Ui, index: usize, desk: &mut Desk, shown: &mut Shown, presenter
     let Some((outing, stop)) = presenter.0.as_mut().zip(tour.get_mut(index)) else { return };
     ui.add(egui::Label::new(heading(index, stop)).truncate());
     title.edit(ui, &mut stop.title, "Title", 1);
-    let caption = caption.edit(ui, &mut stop.caption, "Caption. {duration} or {finding} stands for the run's own.", 3);
-    if std::mem::take(&mut desk.wants_caption) {
-        caption.request_focus();
-    }
+    caption.edit(ui, &mut stop.caption, "Caption. {duration} or {finding} stands for the run's own.", 3);
     ui.horizontal(|ui| {
         let mut seconds = stop.seconds.unwrap_or(0.0);
         let length = egui::DragValue::new(&mut seconds).range(0.0..=3600.0).speed(0.2).max_decimals(1);

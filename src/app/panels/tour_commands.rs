@@ -20,7 +20,7 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         (Command::AddStop, outing) if shown.scene.tour.len() < MOST_STOPS => {
             let (index, stop) = (outing.as_ref().map_or(shown.scene.tour.len(), |outing| outing.stop + 1), seen());
             shown.scene.tour.insert(index.min(shown.scene.tour.len()), stop);
-            (desk.left, desk.wants_caption) = (Some(Left::Tour), true);
+            (desk.left, desk.drafts[1].wants_cursor) = (Some(Left::Tour), true);
             return carry_out(Command::GoToStop(index), desk, workings);
         }
         (Command::GoToStop(index), _) => {
@@ -39,14 +39,17 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
             outing.go_to(outing.stop);
         }
         (Command::StepTour(by), Some(outing)) => {
-            let next = outing.stop.checked_add_signed(by).filter(|&next| next < shown.scene.tour.len());
-            next.into_iter().for_each(|next| outing.go_to(next));
+            if let Some(next) = outing.stop.checked_add_signed(by).filter(|&next| next < shown.scene.tour.len()) {
+                outing.go_to(next);
+            }
         }
         (Command::TurnKnob(by), Some(outing)) => {
             let values = shown.scene.lesson.as_ref().map_or(&[][..], |lesson| &lesson.knob.values);
             let present = values.iter().position(|notch| Some(notch) == shown.scene.notch());
             let next = present.map_or(Some(0), |present| present.checked_add_signed(by));
-            next.and_then(|next| values.get(next)).into_iter().for_each(|notch| outing.turn_knob(notch.clone()));
+            if let Some(notch) = next.and_then(|next| values.get(next)) {
+                outing.turn_knob(notch.clone());
+            }
         }
         (Command::Resume, Some(outing)) if outing.is_running => outing.is_running = false,
         (Command::Resume, Some(outing)) => outing.resume(),

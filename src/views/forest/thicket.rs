@@ -41,7 +41,7 @@ fn squares(plan: &Floorplan<'_>, side: u32) -> UVec2 {
 
 fn root_side(plan: &Floorplan<'_>) -> u32 {
     let fits = |&side: &u32| squares(plan, side).element_product().saturating_mul(plan.drawn_layers()) <= MOST_ROOTS;
-    (0..plan.size.max_element().ilog2() + 1)
+    (0..=plan.size.max_element().ilog2())
         .map(|power| 1 << power)
         .find(fits)
         .unwrap_or(plan.size.max_element().next_power_of_two())
