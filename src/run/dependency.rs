@@ -66,6 +66,12 @@ pub trait Program {
     /// The next step of `rank`, or `None` when it has finished.
     fn next(&mut self, rank: u32) -> Option<(Self::Label, Action)>;
 
+    /// How far a rank may run ahead of the others. That changes no time, unless a rank receives from anyone, and keeps
+    /// each rank in the cache for several steps.
+    fn lead(&self) -> Nanos {
+        1
+    }
+
     /// Learns that `rank` took a step `during` a time, and what it received in it.
     fn done(&mut self, rank: u32, label: Self::Label, during: TimeRange, received: &[Delivery]) -> Result<()>;
 }
@@ -95,9 +101,11 @@ struct Engine<'a, P: Program> {
     program: &'a mut P,
     network: Network,
     ranks: Vec<RankState<P::Label>>,
-    /// Ranks that can take their next step, earliest first.
-    ready: BinaryHeap<Reverse<(Nanos, u32)>>,
+    /// Ranks that can take their next step, by the stretch of time that they are in, and with their time.
+    ready: BinaryHeap<Reverse<(Nanos, u32, Nanos)>>,
+    lead: Nanos,
     in_collective: usize,
+    last_arrival: Nanos,
 }
 
 impl<P: Program> Engine<'_, P> {
@@ -105,7 +113,7 @@ impl<P: Program> Engine<'_, P> {
         if end > limits::DURATION {
             return Err(limits::TOO_LONG);
         }
-        self.ready.push(Reverse((end, rank)));
+        self.ready.push(Reverse((end / self.lead, rank, end)));
         self.program.done(rank, label, TimeRange::new(start, end), received)
     }
 
@@ -120,10 +128,10 @@ impl<P: Program> Engine<'_, P> {
         self.finish(rank, label, start, end, &received)
     }
 
-    fn release_collective(&mut self, last_arrival: Nanos, bytes: u64) -> Result<()> {
+    fn release_collective(&mut self, bytes: u64) -> Result<()> {
         let rounds = self.ranks.len().next_power_of_two().ilog2();
         let round = self.network.latency + self.network.wire_time(bytes);
-        let end = last_arrival.saturating_add(round.saturating_mul(rounds.into()));
+        let end = self.last_arrival.saturating_add(round.saturating_mul(rounds.into()));
         self.in_collective = 0;
         for rank in 0..self.ranks.len() {
             if let Some((label, _, start)) = self.ranks[rank].blocked.take() {
@@ -153,10 +161,11 @@ impl<P: Program> Engine<'_, P> {
             Action::Collective(bytes) => {
                 state.blocked = Some((label, action, now));
                 self.in_collective += 1;
+                self.last_arrival = self.last_arrival.max(now);
                 if self.in_collective < self.ranks.len() {
                     return Ok(());
                 }
-                self.release_collective(now, bytes)
+                self.release_collective(bytes)
             }
         }
     }
@@ -166,13 +175,15 @@ impl<P: Program> Engine<'_, P> {
 pub fn execute<P: Program>(program: &mut P, ranks: u32, network: Network) -> Result<()> {
     let idle = |_| RankState { blocked: None, inbox: VecDeque::new(), link_free: 0 };
     let mut engine = Engine {
+        lead: program.lead().max(1),
         program,
         network,
         ranks: (0..ranks).map(idle).collect(),
-        ready: (0..ranks).map(|rank| Reverse((0, rank))).collect(),
+        ready: (0..ranks).map(|rank| Reverse((0, rank, 0))).collect(),
         in_collective: 0,
+        last_arrival: 0,
     };
-    while let Some(Reverse((now, rank))) = engine.ready.pop() {
+    while let Some(Reverse((_, rank, now))) = engine.ready.pop() {
         engine.step(rank, now)?;
     }
     match engine.ranks.iter().position(|state| state.blocked.is_some()) {

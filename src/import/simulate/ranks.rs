@@ -93,6 +93,10 @@ impl Program for Running<'_> {
         self.ranks[rank as usize].2.next(rank, self.simulation)
     }
 
+    fn lead(&self) -> Nanos {
+        if self.simulation.pattern == Pattern::MasterWorker { 1 } else { (self.simulation.work_ms * 2e6) as Nanos }
+    }
+
     fn done(&mut self, rank: u32, step: Step, during: TimeRange, received: &[Delivery]) -> Result<()> {
         let &mut (lane, track, ref mut state) = &mut self.ranks[rank as usize];
         state.last_received = received.last().copied().or(state.last_received);

@@ -20,7 +20,7 @@ fn stop(title: &str, caption: &str, view: &View) -> Stop {
         title: Words::plain(title),
         caption: Words::plain(caption),
         exhibits: vec![Exhibit::new(view.clone())],
-        orbit: if view.look().is_some() { 0.0 } else { ORBIT },
+        orbit: if view.look().is_some_and(|look| look.pitch < 15.0) { 0.0 } else { ORBIT },
         ..Stop::default()
     }
 }
