@@ -12,7 +12,7 @@
 //! ```
 //!
 //! Data flows one way, and each module uses only those before it: [`run`], [`import`],
-//! [`analysis`], [`export`], [`prepare`], [`views`], [`sound`], [`scene`], `app`, [`cli`].
+//! [`analysis`], [`export`], [`prepare`], [`live`], [`views`], [`sound`], [`scene`], `app`, [`cli`].
 
 pub mod analysis;
 #[cfg(feature = "viewer")]
@@ -20,6 +20,7 @@ pub mod app;
 pub mod cli;
 pub mod export;
 pub mod import;
+pub mod live;
 pub mod prepare;
 pub mod run;
 pub mod scene;

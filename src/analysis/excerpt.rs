@@ -1,6 +1,6 @@
 //! A bounded number of a processor's messages or waits, each with the number that it stands for.
 
-use crate::run::{Direction, Message, Result, Run, TimeRange, Wait};
+use crate::run::{Direction, Message, Result, Run, TimeRange, Traffic, Wait};
 
 /// Events are read in runs of at least this many, so that a run holds each partner of an exchange.
 const LEAST_RUN: usize = 24;
@@ -14,7 +14,7 @@ fn parts(range: TimeRange, most: usize) -> impl Iterator<Item = (TimeRange, usiz
 }
 
 /// The messages of `processor` in `range`, each with a weight of 1. Of more than the `most`, it is some from all over
-/// the range, with weights that add up to their number.
+/// the range, with weights that add up to their number. Of a run of slices it is a mean message for each peer.
 pub fn message_excerpt(
     run: &Run,
     processor: u32,
@@ -22,6 +22,13 @@ pub fn message_excerpt(
     range: TimeRange,
     most: usize,
 ) -> Result<Vec<(Message, f64)>> {
+    if run.catalog().is_sliced {
+        let flows = run.flows(processor, direction, range)?.into_iter().filter(|flow| flow.1.count > 0);
+        let mean = |(peer, Traffic { count, bytes })| {
+            (Message { peer, sent: range.to, received: range.to, bytes: bytes / count }, count as f64)
+        };
+        return Ok(flows.map(mean).collect());
+    }
     if run.traffic(processor, direction, range)?.count <= most as u64 {
         return Ok(run.messages(processor, direction, range)?.map(|message| (message, 1.0)).collect());
     }

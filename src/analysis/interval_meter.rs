@@ -72,8 +72,8 @@ impl<'a> Meter<'a> {
         for interval in self.visited.drain(..) {
             self.spent[interval as usize] = Spent::default();
         }
-        if !run.catalog().has_timeline || splits_by_name(run, window) {
-            for entry in run.profile(processor)? {
+        if !run.catalog().has_events() || splits_by_name(run, window) {
+            for entry in run.profile_in(processor, window)? {
                 let spent = self.visit(entry.interval);
                 spent.own[entry.band()] = spent.own[entry.band()].saturating_add(entry.exclusive);
                 spent.calls = spent.calls.saturating_add(entry.calls);

@@ -43,10 +43,10 @@ impl Iterations {
     pub fn of(run: &Run, actors: &Actors) -> Result<Self> {
         let catalog = run.catalog();
         let steps: Vec<_> = catalog.regions.iter().map(|name| name.starts_with(STEP)).collect();
-        let are_training_steps = catalog.has_timeline && steps.contains(&true);
+        let are_training_steps = catalog.has_events() && steps.contains(&true);
         let marker = match () {
             () if are_training_steps => Some(Marker::Entering(steps)),
-            () if catalog.has_timeline => repeated_region(run, actors)?,
+            () if catalog.has_events() => repeated_region(run, actors)?,
             () => None,
         };
         if let Some(marker) = marker {
@@ -91,10 +91,12 @@ impl Iterations {
     /// For each actor, its time in each part in the bands that `counts`.
     pub fn times(&self, run: &Run, actors: &Actors, counts: fn(Band) -> bool) -> Result<Vec<Vec<Nanos>>> {
         let row = |(&actor, bounds): (&u32, &Vec<Nanos>)| {
-            if !run.catalog().has_timeline {
-                let totals = run.processors()[actor as usize].totals;
-                let counted = totals.each().filter(|&(band, _)| counts(band));
-                return Ok(vec![counted.fold(0, |sum, (_, time)| time.saturating_add(sum))]);
+            if !run.catalog().has_events() {
+                let part = |ends: &[Nanos]| {
+                    let times = run.band_times(actor, TimeRange::new(ends[0], ends[1]))?.each();
+                    Ok(times.filter(|&(band, _)| counts(band)).fold(0, |sum, (_, time)| time.saturating_add(sum)))
+                };
+                return bounds.windows(2).map(part).collect();
             }
             let (mut row, mut part, mut last) = (vec![0; self.count()], 0, (0, Band::Idle));
             for change in run.band_changes(actor)?.chain([(run.catalog().duration, Band::Idle)]) {

@@ -62,7 +62,7 @@ impl Lock {
     /// Whether `run` has any lock or barrier of threads.
     pub fn are_in(run: &Run) -> bool {
         let is_one = |name: &String| matches!(Role::of(name), Role::Acquire(_) | Role::Barrier(_));
-        run.catalog().has_timeline && run.catalog().regions.iter().any(is_one)
+        run.catalog().has_events() && run.catalog().regions.iter().any(is_one)
     }
 
     /// Those of `run`: the locks and then the barriers, each with the longest wait first.

@@ -24,7 +24,12 @@ impl Overview {
     /// Surveys `run`. Of very many processors it takes a fixed random sample.
     /// `counter` is shown if the run has no bands.
     pub fn of(run: &Run, counter: Option<&Metric>) -> Result<Self> {
-        let processors = fastrand::Rng::with_seed(1).choose_multiple(run.processor_ids(), MOST_PROCESSORS);
+        Self::of_sample(run, counter, MOST_PROCESSORS)
+    }
+
+    /// The same from up to `most` processors.
+    pub fn of_sample(run: &Run, counter: Option<&Metric>, most: usize) -> Result<Self> {
+        let processors = fastrand::Rng::with_seed(1).choose_multiple(run.processor_ids(), most);
         let edge = |index: usize| run.whole().at(index as f64 / BINS as f64);
         let windows = || (0..BINS).into_par_iter().map(|index| TimeRange::new(edge(index), edge(index + 1)));
         let sums: Vec<f64> = match counter.filter(|_| run.is_counters_only()) {

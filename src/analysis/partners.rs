@@ -24,20 +24,23 @@ impl Partner {
             None => None,
         };
         let mut partners = BTreeMap::new();
+        let mut add = |direction, peer: u32, traffic| {
+            if peer != processor && run.processor_ids().contains(&peer) {
+                let partner = partners.entry(peer).or_insert(Self { processor: peer, ..Self::default() });
+                *(if direction == Direction::Sent { &mut partner.sent } else { &mut partner.received }) += traffic;
+            }
+        };
         for direction in [Direction::Sent, Direction::Received] {
+            let Some(visits) = &visits else {
+                run.flows(processor, direction, window)?.into_iter().for_each(|flow| add(direction, flow.0, flow.1));
+                continue;
+            };
             for message in run.messages(processor, direction, window)? {
                 // A message leaves as its call begins, and arrives as its call ends.
                 let time = if direction == Direction::Sent { message.sent } else { message.received.saturating_sub(1) };
-                let is_inside = visits.as_ref().is_none_or(|visits| {
-                    visits[..visits.partition_point(|span| span.start <= time)]
-                        .last()
-                        .is_some_and(|span| time < span.end)
-                });
-                if is_inside && message.peer != processor && run.processor_ids().contains(&message.peer) {
-                    let partner =
-                        partners.entry(message.peer).or_insert(Self { processor: message.peer, ..Self::default() });
-                    let way = if direction == Direction::Sent { &mut partner.sent } else { &mut partner.received };
-                    *way += Traffic { count: 1, bytes: message.bytes };
+                let last_begun = visits[..visits.partition_point(|span| span.start <= time)].last();
+                if last_begun.is_some_and(|span| time < span.end) {
+                    add(direction, message.peer, Traffic { count: 1, bytes: message.bytes });
                 }
             }
         }

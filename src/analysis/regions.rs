@@ -86,8 +86,8 @@ pub fn tally_intervals(
     mut add: impl FnMut(u32, u64, i128),
 ) -> Result<()> {
     let catalog = run.catalog();
-    if window == run.whole() || !catalog.has_timeline {
-        run.profile(processor)?.for_each(|entry| add(entry.interval, entry.calls, entry.exclusive.into()));
+    if window == run.whole() || !catalog.has_events() {
+        run.profile_in(processor, window)?.for_each(|entry| add(entry.interval, entry.calls, entry.exclusive.into()));
         return Ok(());
     }
     for span in run.spans(processor, window)? {

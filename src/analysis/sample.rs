@@ -37,12 +37,12 @@ impl<'a> Sample<'a> {
         let inside = run.catalog().subtree(interval);
         sample.bands = sample.each(|processor| {
             let mut times = BandTimes::default();
-            if run.catalog().has_timeline {
+            if run.catalog().has_events() {
                 for span in run.spans(processor, window)?.filter(|span| span.interval == interval) {
                     times += run.band_times(processor, window.clip(TimeRange::new(span.start, span.end)))?;
                 }
             } else {
-                for entry in run.profile(processor)?.filter(|entry| inside[entry.interval as usize]) {
+                for entry in run.profile_in(processor, window)?.filter(|entry| inside[entry.interval as usize]) {
                     times[entry.band()] = times[entry.band()].saturating_add(entry.exclusive);
                 }
             }

@@ -92,7 +92,7 @@ impl Summary {
             processors: run.processor_ids().end,
             ranks: run.ranks(),
             job_ranks: catalog.job_ranks,
-            spans: if catalog.has_timeline { regions.iter().map(|region| region.calls).sum() } else { 0 },
+            spans: if catalog.has_events() { regions.iter().map(|region| region.calls).sum() } else { 0 },
             grid: run.grid().sizes().to_vec(),
             grid_axes: run.grid().is_named().then(|| run.grid().axis_names()),
             grid_source: catalog.grid.source,

@@ -89,6 +89,7 @@ fn estimate(run: &Run, sample: &[EventTimes]) -> Result<Nanos, &'static str> {
     let (empty_spans, percentile) = (sample.iter().map(|own| own.empty_spans).sum::<usize>(), gaps.len() / 100);
     match () {
         () if !run.catalog().has_timeline => Err("a profile has no times of events"),
+        () if run.catalog().is_sliced => Err("sums per slice have no times of events"),
         () if ["simulated", "predicted"].contains(&&*run.catalog().format) => Err("no tracer recorded this run"),
         () if gaps.len() < FEWEST_GAPS => Err("it has too few events"),
         () if gaps[percentile] > DEAREST => Err("no events follow each other closely"),

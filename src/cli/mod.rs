@@ -11,6 +11,7 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod live;
 mod memory;
 mod predict;
 mod prepare;
@@ -62,6 +63,7 @@ enum Command {
     #[cfg(feature = "viewer")]
     Render(render::Render),
     Simulate(simulate::Simulate),
+    Live(live::Live),
     #[cfg(feature = "viewer")]
     Bench(bench::Bench),
     /// Whatever else is asked of a build that draws nothing.
@@ -77,7 +79,7 @@ struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
 const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, memory, export, \
-    views and simulate. For the window, render and bench, build it without --no-default-features";
+    views, simulate and live --headless. For the window, render and bench, build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -100,6 +102,7 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "viewer")]
         Some(Command::Render(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Live(command)) => command.run(),
         #[cfg(feature = "viewer")]
         Some(Command::Bench(command)) => command.run(),
     };

@@ -55,13 +55,18 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
         .collective_operations
         .map(|count| format!("; {}{} in the run", counted(count, "operation"), on.unwrap_or_default()));
     let has_timeline = run.catalog().has_timeline;
+    let lack = match () {
+        () if run.catalog().is_sliced => " (sums per slice of time, with no single events)",
+        () if has_timeline => "",
+        () => " (a profile, with no timeline)",
+    };
     let rows = [
-        ("Format", summary.format.clone() + if has_timeline { "" } else { " (a profile, with no timeline)" }),
+        ("Format", summary.format.clone() + lack),
         ("Duration", exact(run.catalog().duration)),
         ("Range", if window == run.whole() { String::new() } else { window.to_string() }),
         ("Processors", grouped(summary.processors.into()) + &ranks.unwrap_or_default()),
         ("Grid", format!("{} ({})", run.grid(), summary.grid_source.explanation())),
-        ("Spans", if_any(has_timeline.into(), grouped(summary.spans))),
+        ("Spans", if_any(run.catalog().has_events().into(), grouped(summary.spans))),
         ("Messages", if_any(has_timeline.into(), grouped(summary.messages.count) + &bytes.unwrap_or_default())),
         (
             "Collectives",

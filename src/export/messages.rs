@@ -15,10 +15,9 @@ pub(super) fn write(slice: &Slice<'_>, sheet: &mut Sheet<'_>, progress: &Progres
     let mut receivers = BTreeMap::<u32, Traffic>::new();
     let cell_of = |processor: u32| slice.run.processors().get(processor as usize).map(|processor| processor.cell);
     slice.each(progress, |processor| {
-        for message in slice.run.messages(processor, Direction::Sent, slice.range)? {
-            if slice.has(message.peer) {
-                *receivers.entry(slice.rank_of(message.peer)).or_default() +=
-                    Traffic { count: 1, bytes: message.bytes };
+        for (peer, traffic) in slice.run.flows(processor, Direction::Sent, slice.range)? {
+            if slice.has(peer) {
+                *receivers.entry(slice.rank_of(peer)).or_default() += traffic;
             }
         }
         let is_last_of_rank = cell_of(processor + 1) != cell_of(processor);

@@ -141,16 +141,22 @@ pub fn save(builder: Builder, output: &Path, inputs: &[PathBuf], progress: &Prog
     keep(output, inputs, |file| builder.finish(file, None, progress).map_err(Error::at(output)))
 }
 
-fn keep(
-    output: &Path,
-    inputs: &[PathBuf],
-    write: impl FnOnce(&File) -> Result<(), Error> + Send,
-) -> Result<Run, Error> {
+/// Fails if a run that is written to `output` would replace something else.
+pub fn check_replaceable(output: &Path) -> Result<(), Error> {
     let is_named_as_run = output.extension().is_some_and(|extension| extension == "tscape");
     if !is_named_as_run && !is_prepared(output) && output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
         let precious = "it exists and is no prepared run, so it is not replaced. Name the output RUN.tscape";
         return Err(Error::at(output)(run::Error::Invalid(precious.to_owned())));
     }
+    Ok(())
+}
+
+fn keep(
+    output: &Path,
+    inputs: &[PathBuf],
+    write: impl FnOnce(&File) -> Result<(), Error> + Send,
+) -> Result<Run, Error> {
+    check_replaceable(output)?;
     let file = write_atomically(output, inputs, |file| on_own_threads(output, || write(file)))?;
     Run::open(&file).map_err(Error::at(output))
 }

@@ -86,7 +86,7 @@ pub struct Traffic {
 
 impl std::ops::AddAssign for Traffic {
     fn add_assign(&mut self, other: Self) {
-        self.count += other.count;
+        self.count = self.count.saturating_add(other.count);
         self.bytes = self.bytes.saturating_add(other.bytes);
     }
 }
@@ -102,6 +102,9 @@ pub struct Catalog {
     pub origin: Nanos,
     /// Whether the run says when things happened. If not, it is a profile.
     pub has_timeline: bool,
+    /// Whether its timeline is only [sums per slice of time](super::slices).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_sliced: bool,
     /// Where the ranks sit.
     pub grid: Grid,
     /// Whether its ranks are really the threads of a lone process.
@@ -161,6 +164,11 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// Whether it has single spans and messages, which neither a profile nor a run of slices has.
+    pub fn has_events(&self) -> bool {
+        self.has_timeline && !self.is_sliced
+    }
+
     /// For each interval, whether it is `root` or lies inside it.
     pub fn subtree(&self, root: u32) -> Vec<bool> {
         let mut inside = Vec::with_capacity(self.intervals.len());

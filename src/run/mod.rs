@@ -17,6 +17,7 @@ mod progress;
 mod query;
 mod records;
 mod repair;
+pub mod slices;
 pub mod store;
 pub mod text;
 pub mod time;

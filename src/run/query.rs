@@ -1,11 +1,13 @@
 //! An open run, and exact answers about any range of its time.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::memory::Memory;
 use super::records::{Checkpoint, CounterStep, MessageEnd};
+use super::slices::{Slice, Slices};
 use super::store::{self, Bounds, Record, StoreFile, Table};
 use super::text::{counted, grouped};
 use super::{
@@ -56,6 +58,8 @@ pub struct Run {
     events: Table<Event>,
     profile: Table<ProfileEntry>,
     measures: Table<MeasureEntry>,
+    /// If it has these, its tables are empty.
+    slices: Option<Slices>,
 }
 
 fn read_memory(file: &StoreFile, processors: usize) -> Result<Box<Memory>> {
@@ -68,7 +72,12 @@ fn read_memory(file: &StoreFile, processors: usize) -> Result<Box<Memory>> {
 impl Run {
     /// Maps a `.tscape` file.
     pub fn open(file: &File) -> Result<Self> {
-        let file = Arc::new(StoreFile::open(file)?);
+        Self::of(StoreFile::open(file)?, &[])
+    }
+
+    /// The run in `file`, with `shared` slices that are kept outside it.
+    pub(super) fn of(file: StoreFile, shared: &[Slice]) -> Result<Self> {
+        let file = Arc::new(file);
         let (catalog, processors) = (file.section(store::CATALOG)?, file.section(store::PROCESSORS)?);
         let unsound = || Error::Damaged { offset: catalog.start, what: "its catalog contradicts itself" };
         let listed: &[Processor] = bytemuck::try_cast_slice(&file.bytes[processors.clone()]).map_err(|_| unsound())?;
@@ -84,6 +93,7 @@ impl Run {
             measures: read.measures.len() as u32,
         };
         Ok(Self {
+            slices: read.is_sliced.then(|| Slices::open(&file, bounds, shared)).transpose()?,
             catalog: read,
             machine: OnceLock::new(),
             memory: file.has(store::MEMORY).then(|| read_memory(&file, listed.len())).transpose()?,
@@ -195,6 +205,9 @@ impl Run {
         if time >= self.catalog.duration {
             return Ok(self.processors()[processor as usize].totals);
         }
+        if let Some(slices) = &self.slices {
+            return slices.bands_until(processor, time);
+        }
         let checkpoint = self.checkpoints.last_before(processor, time)?;
         Ok(checkpoint.map(|checkpoint| checkpoint.totals_at(time)).unwrap_or_default())
     }
@@ -220,6 +233,9 @@ impl Run {
     /// For how long before `time` nothing is known of `processor`, up to `longest`: it is idle and in no span, or its
     /// records have stopped. A span that never ends says nothing after that.
     pub fn silence(&self, processor: u32, time: Nanos, longest: Nanos) -> Result<Nanos> {
+        if let Some(slices) = &self.slices {
+            return Ok(slices.silence(processor, time)?.min(longest));
+        }
         let cut_off = &self.catalog.last_heard;
         if let Ok(index) = cut_off.binary_search_by_key(&processor, |entry| entry.0)
             && cut_off[index].1 < time
@@ -242,6 +258,9 @@ impl Run {
     }
 
     fn traffic_before(&self, processor: u32, direction: Direction, time: Nanos) -> Result<Traffic> {
+        if let Some(slices) = &self.slices {
+            return slices.traffic_until(processor, direction, time.min(self.catalog.duration));
+        }
         let last = self.messages[direction as usize].last_before(processor, time)?;
         let so_far = |end: &MessageEnd| Traffic { count: end.count_so_far.into(), bytes: end.bytes_so_far };
         Ok(last.map(so_far).unwrap_or_default())
@@ -273,6 +292,18 @@ impl Run {
         }))
     }
 
+    /// How much `processor` sent to or received from each of its peers in `range`, in their order.
+    pub fn flows(&self, processor: u32, direction: Direction, range: TimeRange) -> Result<Vec<(u32, Traffic)>> {
+        if let Some(slices) = &self.slices {
+            return slices.flows(processor, direction, self.whole().clip(range));
+        }
+        let mut flows = BTreeMap::<u32, Traffic>::new();
+        for message in self.messages(processor, direction, range)? {
+            *flows.entry(message.peer).or_default() += Traffic { count: 1, bytes: message.bytes };
+        }
+        Ok(flows.into_iter().collect())
+    }
+
     /// The spans of `processor` that begin in `range` or last into it, callers before callees.
     pub fn spans(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = &Span>> {
         let touching = self.spans.touching(processor, range.from, self.past(range))?;
@@ -293,12 +324,17 @@ impl Run {
 
     /// The events in `range` of one processor, or those that belong to none.
     pub fn events(&self, processor: Option<u32>, range: TimeRange) -> Result<impl Iterator<Item = &Event>> {
-        self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))
+        let stored = self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))?;
+        let marks = self.slices.iter().filter(move |_| processor.is_none()).flat_map(|slices| &slices.marks);
+        Ok(stored.chain(marks.filter(move |mark| self.holds(range, mark.time))))
     }
 
     /// The mean over `range` of one of the catalog's series, which is 0 before its first value.
     /// For an empty range it is the value at that instant.
     pub fn counter_mean(&self, series: u32, range: TimeRange) -> Result<f64> {
+        if let Some((slices, series)) = self.slices.as_ref().zip(self.catalog.series.get(series as usize)) {
+            return slices.counter_mean(series.processor.unwrap_or(0), series.counter, range);
+        }
         let first = self.counters.last_before(series, range.from.saturating_add(1))?;
         let last = self.counters.last_before(series, range.to)?;
         if range.length() == 0 || last.map(Record::time) == first.map(Record::time) {
@@ -317,8 +353,14 @@ impl Run {
     }
 
     /// Where `processor` spent the whole run.
-    pub fn profile(&self, processor: u32) -> Result<impl Iterator<Item = &ProfileEntry>> {
-        self.profile.touching(processor, 0, Nanos::MAX)
+    pub fn profile(&self, processor: u32) -> Result<impl Iterator<Item = ProfileEntry>> {
+        self.profile_in(processor, self.whole())
+    }
+
+    /// Where `processor` spent `range`, in a run of slices. Any other has only its totals, which stand for any range.
+    pub fn profile_in(&self, processor: u32, range: TimeRange) -> Result<impl Iterator<Item = ProfileEntry>> {
+        let sliced = self.slices.as_ref().map(|slices| slices.profile(processor, self.whole().clip(range)));
+        Ok(self.profile.touching(processor, 0, Nanos::MAX)?.copied().chain(sliced.transpose()?.into_iter().flatten()))
     }
 
     /// The further measures that a profile has for `processor`.

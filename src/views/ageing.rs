@@ -6,6 +6,9 @@ use super::{Drawing, Inputs, LegendEntry, Subject, palette};
 use crate::run::text::grouped;
 use crate::run::{Band, Nanos, Result, TimeSpec};
 
+/// A program that reports as it runs is heard several times a second, however long it has run.
+const USUAL_IN_SLICES: Nanos = 1_000_000_000;
+
 /// How long a processor may be silent. What is left out is fitted to the run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +26,7 @@ impl Ageing {
     pub fn times(self, subject: &Subject) -> [Nanos; 2] {
         let duration = subject.run.catalog().duration;
         let usual = subject.diagnosis.period.unwrap_or(0).saturating_mul(2).clamp(duration / 20, duration / 8);
+        let usual = if subject.run.catalog().is_sliced { USUAL_IN_SLICES } else { usual };
         let [dims, gone] = [self.dims_after, self.gone_after].map(|time| time.map(|time| time.resolve(duration)));
         let dims = dims.unwrap_or(gone.map_or(usual, |gone| usual.min(gone / 3)));
         [dims, gone.unwrap_or(dims.saturating_mul(3)).max(dims)]
@@ -39,7 +43,7 @@ impl Presence {
     /// At the play head. Totals have no present, and show all.
     pub fn of(inputs: &Inputs<'_>) -> Result<Self> {
         let (run, now, mut levels) = (&inputs.subject.run, inputs.moment.window.to, Vec::new());
-        if inputs.moment.moving_length.is_none() || run.is_counters_only() {
+        if inputs.moment.moving_length.is_none() || run.is_counters_only() && !run.catalog().is_sliced {
             return Ok(Self { levels });
         }
         let [dims, gone] = inputs.ageing.times(inputs.subject);

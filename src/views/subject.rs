@@ -71,6 +71,11 @@ impl Subject {
     pub fn new(run: Run, progress: &Progress) -> Result<Self> {
         let diagnosis = Diagnosis::of(&run, progress)?;
         progress.report("Surveying", 0, 1)?;
+        Self::diagnosed(run, diagnosis)
+    }
+
+    /// The same with a `diagnosis` that may be of an earlier state of the run.
+    pub fn diagnosed(run: Run, diagnosis: Diagnosis) -> Result<Self> {
         let metrics = Metric::available(&run);
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;

@@ -120,7 +120,7 @@ impl Characteristics {
 /// The execution time of `focus` if transfers took no time. It takes a timeline that says who depends on whom.
 fn ideal_time(focus: &Focus<'_>) -> Result<Option<f64>> {
     let catalog = focus.run.catalog();
-    if !catalog.has_timeline || catalog.messages.count + catalog.collectives == 0 {
+    if !catalog.has_events() || catalog.messages.count + catalog.collectives == 0 {
         return Ok(None);
     }
     let replay = Replay::of(focus.run, focus.actors, &Changes::ideal_network())?;

@@ -56,7 +56,7 @@ pub(super) fn of(focus: &Focus<'_>) -> Result<(Vec<OperationTimes>, [Option<f64>
         let name_of = |region: u32| focus.run.catalog().regions[region as usize].clone();
         by_region.into_iter().map(|(region, times)| OperationTimes { name: name_of(region), ..times }).collect()
     };
-    if focus.run.catalog().has_timeline && focus.run.catalog().messages.count > 0 {
+    if focus.run.catalog().has_events() && focus.run.catalog().messages.count > 0 {
         let each: Vec<_> = focus.shares.par_iter().map(|share| overlap(focus, share)).collect::<Result<_>>()?;
         sums[2] = Some(each.iter().sum::<f64>() / 1e9);
         all.push(OperationTimes { name: MESSAGES.to_owned(), overlap_s: sums[2], ..OperationTimes::default() });

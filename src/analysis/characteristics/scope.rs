@@ -93,8 +93,8 @@ impl<'a> Focus<'a> {
             for &window in &inner {
                 bands += run.band_times(processor, window)?;
             }
-            if !run.catalog().has_timeline {
-                for entry in run.profile(processor)?.filter(|entry| counts[entry.interval as usize]) {
+            if !run.catalog().has_events() {
+                for entry in run.profile_in(processor, self.range)?.filter(|entry| counts[entry.interval as usize]) {
                     (bands[entry.band()], is_visited) = (bands[entry.band()].saturating_add(entry.exclusive), true);
                 }
             }

@@ -38,8 +38,13 @@ pub(super) fn tally(
     ranges: &[TimeRange],
     mut add: impl FnMut(u32, Band, f64),
 ) -> Result<()> {
-    if !run.catalog().has_timeline {
-        run.profile(processor)?.for_each(|entry| add(entry.interval, entry.band(), seconds(entry.exclusive)));
+    if !run.catalog().has_events() {
+        let whole = [run.whole()];
+        for &range in if run.catalog().is_sliced { ranges } else { &whole } {
+            for entry in run.profile_in(processor, range)? {
+                add(entry.interval, entry.band(), seconds(entry.exclusive));
+            }
+        }
         return Ok(());
     }
     let bands: HashMap<_, _> = run.profile(processor)?.map(|entry| (entry.interval, entry.band())).collect();
@@ -85,7 +90,7 @@ impl Blame {
         };
         let mut work = work_by_interval(true)?;
         // Paraver's states say only that a thread runs, and its functions are on tracks of their own.
-        if run.catalog().has_timeline && work.keys().all(|&interval| is_generic(name_of(run, interval))) {
+        if run.catalog().has_events() && work.keys().all(|&interval| is_generic(name_of(run, interval))) {
             work = work_by_interval(false)?;
         }
         Ok(Self::among(evidence, &work, extra))

@@ -195,6 +195,9 @@ impl Excess {
 
     /// From the members' first computation in their parts to their last.
     fn busy_range(&self, evidence: &Evidence<'_>) -> Result<Option<TimeRange>> {
+        if evidence.run.catalog().is_sliced {
+            return Ok(Some(evidence.iterations.range(0, self.all_parts())));
+        }
         let mut busy: Option<TimeRange> = None;
         for row in some_of(&self.members, MOST_TIMED) {
             let range = evidence.iterations.range(row, self.all_parts());

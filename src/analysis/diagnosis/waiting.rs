@@ -102,6 +102,7 @@ fn unexplained(evidence: &Evidence<'_>, band: Band, lost: f64) -> Finding {
     let suspects = evidence.ranked(silent.map(|(&region, sum)| (region, sum.time)), Some(whole));
     let why_not = match () {
         () if !run.catalog().has_timeline => "A profile does not tell waiting from transfer, nor who is waited for.",
+        () if run.catalog().is_sliced => "Sums per slice do not tell waiting from transfer, nor who is waited for.",
         () if run.catalog().job_ranks.is_some() => "The ranks that are waited for may not be in the trace.",
         () => "The trace does not say for whom.",
     };

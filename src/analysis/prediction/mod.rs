@@ -62,7 +62,7 @@ pub struct Prediction {
 impl Prediction {
     /// It fails if the run does not hold what the `changes` need.
     pub fn of(run: &Run, actors: &Actors, changes: &Changes) -> Result<Self> {
-        if !run.catalog().has_timeline {
+        if !run.catalog().has_events() {
             return Ok(Self { duration: profile::duration(run, actors, changes)?, replay: None });
         }
         let replay = Replay::of(run, actors, changes)?;

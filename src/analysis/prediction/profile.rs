@@ -8,8 +8,9 @@ use crate::run::{Error, Nanos, Result, Run};
 pub(super) fn duration(run: &Run, actors: &Actors, changes: &Changes) -> Result<Nanos> {
     if *changes != (Changes { is_balanced: changes.is_balanced, faster: changes.faster.clone(), ..Changes::default() })
     {
-        let why = "it is a profile, which has no messages or events to replay. Only --balanced and --faster apply";
-        return Err(Error::Invalid(why.to_owned()));
+        let what = if run.catalog().is_sliced { "a run of sums per slice" } else { "a profile" };
+        let why = "which has no messages or events to replay. Only --balanced and --faster apply";
+        return Err(Error::Invalid(format!("it is {what}, {why}")));
     }
     let mut rates = vec![1.0; run.catalog().intervals.len()];
     for (name, factor) in &changes.faster {

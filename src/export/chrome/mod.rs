@@ -35,6 +35,9 @@ pub(super) fn write(slice: &Slice<'_>, out: &mut dyn Write, progress: &Progress)
             "the run is a profile, which has no timeline to write. Export it as .csv".to_owned(),
         ));
     }
+    if catalog.is_sliced {
+        return Err(Error::Invalid("the run has sums per slice, and no spans to write. Export it as .csv".to_owned()));
+    }
     let mut timeline = Timeline {
         slice,
         json: Json::new(out),

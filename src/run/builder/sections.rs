@@ -57,6 +57,7 @@ pub(super) fn sections(
         duration,
         origin,
         has_timeline,
+        is_sliced: false,
         grid,
         ranks_are_threads: layout.ranks_are_threads,
         job_ranks: Some(builder.job_ranks).filter(|&ranks| ranks as usize > hosts.len()),

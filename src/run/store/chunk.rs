@@ -15,6 +15,8 @@ pub(in crate::run) const PROCESSORS: [u8; 4] = *b"PROC";
 pub(in crate::run) const NAMES: [u8; 4] = *b"NAME";
 pub(in crate::run) const OPERATIONS: [u8; 4] = *b"OPER";
 pub(in crate::run) const MEMORY: [u8; 4] = *b"MEMO";
+pub(in crate::run) const SLICE: [u8; 4] = *b"SLIC";
+pub(in crate::run) const MARKS: [u8; 4] = *b"MARK";
 /// Messages by receiver. Their record's own tag is that of messages by sender.
 pub(in crate::run) const RECEIVED: [u8; 4] = *b"RECV";
 pub(super) const INDEX: [u8; 4] = *b"INDX";

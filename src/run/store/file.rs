@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::ops::Range;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
+use super::Piece;
 use super::chunk::{CATALOG, Header, INDEX, MAGIC, PREAMBLE_BYTES, VERSION};
 use crate::run::{Error, Result};
 
@@ -37,6 +38,17 @@ impl StoreFile {
         #[expect(unsafe_code, reason = "mapping a file cannot be safe")]
         // SAFETY: stores are only appended to or replaced by renaming, so mapped bytes never change.
         let bytes = unsafe { Mmap::map(file)? };
+        Self::mapped(bytes)
+    }
+
+    /// A store that is in no file.
+    pub fn of(bytes: &[u8]) -> Result<Self> {
+        let mut aligned = MmapMut::map_anon(bytes.len())?;
+        aligned.copy_from_slice(bytes);
+        Self::mapped(aligned.make_read_only()?)
+    }
+
+    fn mapped(bytes: Mmap) -> Result<Self> {
         let version = bytes.strip_prefix(MAGIC).and_then(<[u8]>::first_chunk);
         match version.copied().map(u32::from_le_bytes) {
             Some(VERSION) => {}
@@ -86,6 +98,10 @@ impl StoreFile {
     pub(super) fn tagged(&self, tag: [u8; 4]) -> impl DoubleEndedIterator<Item = &Chunk> {
         let known = move |chunk: &&Chunk| (chunk.header.tag, chunk.header.version) == (tag, Header::LAYOUT_VERSION);
         self.chunks.iter().filter(known)
+    }
+
+    pub fn pieces(&self, tag: [u8; 4]) -> impl Iterator<Item = Piece> {
+        self.tagged(tag).copied().map(Piece::new)
     }
 
     pub fn has(&self, tag: [u8; 4]) -> bool {

@@ -6,12 +6,14 @@
 
 mod chunk;
 mod file;
+mod piece;
 mod table;
 mod writer;
 
-pub(super) use chunk::{CATALOG, MEMORY, NAMES, OPERATIONS, PROCESSORS, RECEIVED};
+pub(super) use chunk::{CATALOG, MARKS, MEMORY, NAMES, OPERATIONS, PROCESSORS, RECEIVED, SLICE};
 pub use chunk::{MAGIC, VERSION};
 pub(super) use file::StoreFile;
+pub(super) use piece::Piece;
 pub(super) use table::{Bounds, Record, Table};
 pub(super) use writer::{EncodedChunk, StoreWriter, encode_rows};
 

@@ -2,12 +2,10 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
-use super::StoreFile;
-use super::file::Chunk;
+use super::{Piece, StoreFile};
 use crate::run::{Nanos, Result};
 
 /// How many there are of the things that records refer to by index.
@@ -38,10 +36,7 @@ pub(in crate::run) trait Record: Pod + Send + Sync {
 }
 
 /// A chunk of a table: some rows, over a stretch of time.
-struct Slab {
-    chunk: Chunk,
-    checked: AtomicBool,
-}
+type Slab = Piece;
 
 /// Consecutive rows that share their slabs.
 struct Group {
@@ -64,7 +59,7 @@ impl<R: Record> Table<R> {
         let mut groups: Vec<Group> = Vec::new();
         for chunk in chunks {
             let (first_row, rows) = (chunk.header.first_row, chunk.header.rows);
-            let slab = Slab { chunk, checked: AtomicBool::new(false) };
+            let slab = Slab::new(chunk);
             match groups.last_mut() {
                 Some(last) if (last.first_row, last.rows) == (first_row, rows) => last.slabs.push(slab),
                 Some(last) if first_row - last.first_row < last.rows => {
@@ -86,15 +81,11 @@ impl<R: Record> Table<R> {
 
     fn piece(&self, slab: &Slab, row: usize) -> Result<&[R]> {
         let unsound = || slab.chunk.damaged("a chunk contradicts itself");
-        let payload = &self.file.bytes[slab.chunk.payload()];
-        let (ends, records) = split::<R>(payload, slab.chunk.header.rows as usize).ok_or_else(unsound)?;
-        if !slab.checked.load(Ordering::Relaxed) {
-            self.file.verified(&slab.chunk)?;
-            if !records.iter().all(|record| record.is_within(&self.bounds)) {
-                return Err(unsound());
-            }
-            slab.checked.store(true, Ordering::Relaxed);
-        }
+        let rows = slab.rows() as usize;
+        let is_sound = |payload: &[u8]| {
+            split::<R>(payload, rows).is_some_and(|split| split.1.iter().all(|record| record.is_within(&self.bounds)))
+        };
+        let (ends, records) = split::<R>(slab.payload(&self.file, is_sound)?, rows).ok_or_else(unsound)?;
         let start = row.checked_sub(1).map_or(0, |previous| ends[previous]);
         records.get(start as usize..ends[row] as usize).ok_or_else(unsound)
     }

@@ -23,6 +23,11 @@ impl EncodedChunk {
         let header = Header::zeroed().sealed(tag, &payload);
         Self { header, payload }
     }
+
+    /// A chunk of its own layout, for all `rows` at one `time`.
+    pub fn piece(tag: [u8; 4], rows: u32, time: Nanos, payload: Vec<u8>) -> Self {
+        Self { header: Header { rows, from: time, until: time, ..Header::zeroed() }.sealed(tag, &payload), payload }
+    }
 }
 
 /// The chunks for consecutive `rows` of a table, each row ordered by time.
@@ -98,6 +103,10 @@ impl<W: Write> StoreWriter<W> {
             self.headers.push(header);
         }
         Ok(())
+    }
+
+    pub fn written(&self) -> u64 {
+        self.written
     }
 
     /// Ends the file with a copy of all headers, which saves readers a walk over the chunks.
