@@ -18,6 +18,8 @@ mod forests;
 mod grid_views;
 mod grids;
 mod intervals;
+#[cfg(target_os = "linux")]
+mod live;
 mod memory;
 mod memory_views;
 mod motion;

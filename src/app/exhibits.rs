@@ -49,6 +49,8 @@ pub(super) struct Exhibited {
     pub index: usize,
     pub placed: Placed,
     pub drawing: Arc<Drawing>,
+    /// How long the run was that it is of.
+    pub drawn_until: run::Nanos,
     change: Option<Change>,
     /// Whether the next drawing has other settings or another interval.
     is_rearranged: bool,
@@ -62,6 +64,7 @@ pub(super) struct Exhibited {
 impl Exhibited {
     fn accept(&mut self, (drawing, cost): Outcome, trouble: &mut Trouble) {
         self.last_cost = cost;
+        self.drawn_until = self.last_request.as_ref().map_or(0, |request| request.subject.run.catalog().duration);
         let new = Arc::new(drawing.unwrap_or_else(|error| {
             trouble.0 = Some(error.to_string());
             Drawing::default()
@@ -148,8 +151,10 @@ fn redraw(
         let last = exhibited.last_request.as_ref().map(|last| &last.showing);
         let is_same_run = exhibited.last_request.as_ref().is_some_and(|last| Arc::ptr_eq(&last.subject, subject));
         if exhibited.task.is_none() && (last != Some(&showing) || !is_same_run) {
-            let is_quick =
-                is_same_run && exhibited.last_cost < FRAME_SHARE && last.is_some_and(|last| last.resembles(&showing));
+            // Each state of a growing run costs about as much as the one before.
+            let is_quick = (is_same_run || scene.clock.is_live)
+                && exhibited.last_cost < FRAME_SHARE
+                && last.is_some_and(|last| last.resembles(&showing));
             let differs = |last: &Showing| last.view != showing.view || last.moment.interval != showing.moment.interval;
             exhibited.is_rearranged = last.is_some_and(differs) || exhibited.eases_next;
             let request = Request { subject: Arc::clone(subject), showing };

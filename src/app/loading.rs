@@ -24,7 +24,7 @@ const WAKE_WHILE_LOADING: Duration = Duration::from_millis(100);
 const WAKE_AT_REST: Duration = Duration::from_mins(1);
 
 /// What the panels show of the whole run.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(super) struct Survey {
     pub overview: Overview,
     pub summary: Summary,

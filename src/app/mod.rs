@@ -7,6 +7,7 @@ mod engine;
 mod exhibits;
 mod fonts;
 mod hearing;
+mod live;
 mod loading;
 mod marks;
 mod navigation;
@@ -22,10 +23,11 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+pub use self::live::{Attending, Lags, attend};
 pub use self::loading::Opening;
 pub use self::offscreen::Offscreen;
 pub use self::presenter::Manner;
-pub use self::window::explore;
+pub use self::window::{Display, explore};
 use crate::scene::{Scene, Viewport};
 use crate::views::Subject;
 

@@ -17,9 +17,26 @@ const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
 pub fn explore(opening: Opening) -> anyhow::Result<()> {
     let mut job = Job::start(opening);
     job.check_start()?;
-    let display = display_size()?;
+    open(Display::find()?, Some(job), |_| {})
+}
+
+/// What a window needs.
+pub struct Display {
+    size: UVec2,
+    adapter: Adapter,
+}
+
+impl Display {
+    /// Fails with what to do about it, if there is none.
+    pub fn find() -> anyhow::Result<Self> {
+        Ok(Self { size: display_size()?, adapter: Adapter::probe()? })
+    }
+}
+
+/// Runs the window, with what `extend` adds to it.
+pub(super) fn open(display: Display, job: Option<Job>, extend: impl FnOnce(&mut App)) -> anyhow::Result<()> {
+    let Display { size: display, adapter } = display;
     let size = USUAL_SIZE.min(display);
-    let adapter = Adapter::probe()?;
     let window = Window {
         title: "tracescape".to_owned(),
         name: Some("tracescape".to_owned()),
@@ -39,7 +56,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
             panels::plugin,
         ))
         .insert_resource(Screen { viewport: Viewport::whole(size.as_vec2()), pixels_per_point: 1.0 })
-        .insert_resource(Loading(Some(job)));
+        .insert_resource(Loading(job));
     app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));
     // With it, a frame's time is that of the frame before, and a click after a rest seems a long press.
     app.world_mut().remove_resource::<bevy::time::TimeReceiver>();
@@ -52,6 +69,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
     if adapter.is_software {
         app.add_systems(Last, smooth_at_rest.in_set(Step::Compose));
     }
+    extend(&mut app);
     ensure!(app.run().is_success(), "{} failed to draw the window", adapter.name);
     Ok(())
 }
@@ -59,7 +77,7 @@ pub fn explore(opening: Opening) -> anyhow::Result<()> {
 /// A software driver has time for anti-aliasing only while nothing moves.
 fn smooth_at_rest(camera: Single<(&Eye, &mut Msaa)>, shown: If<Res<Shown>>) {
     let (eye, mut msaa) = camera.into_inner();
-    msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.playing { Msaa::Sample4 } else { Msaa::Off });
+    msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.moves() { Msaa::Sample4 } else { Msaa::Off });
 }
 
 /// Also finds out whether there is a display at all, as winit panics if there is none.

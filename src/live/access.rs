@@ -63,6 +63,7 @@ pub fn private_folder() -> Result<PathBuf, Error> {
     let folder = cache.join("tracescape/live");
     DirBuilder::new().recursive(true).create(&folder).map_err(Error::at(&folder))?;
     #[cfg(unix)]
-    std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700)).map_err(Error::at(&folder))?;
+    std::fs::set_permissions(&folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        .map_err(Error::at(&folder))?;
     Ok(folder)
 }

@@ -115,7 +115,8 @@ impl Clients {
     /// Returns whether more lines may follow.
     fn take(&mut self, number: usize, connection: &mut Connection, bytes: &[u8], now: Nanos) -> Result<bool, Refusal> {
         check_length(bytes)?;
-        let line = Line::parse(bytes)?;
+        let text = String::from_utf8_lossy(bytes);
+        let line = Line::parse(&text)?;
         if let Some(rank) = connection.rank {
             let is_last = line == Line::Bye;
             self.ledger.take(rank, line, now)?.map_or(Ok(()), |answer| connection.send(&answer))?;

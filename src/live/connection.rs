@@ -41,7 +41,17 @@ pub(super) fn check_length(line: &[u8]) -> Result<(), Refusal> {
 impl Connection {
     pub fn new(stream: TcpStream, peer: SocketAddr, now: Instant) -> Self {
         let (unfinished, allowance) = (Vec::new(), BURST);
-        Self { stream, peer, rank: None, lines: 0, is_queued: false, unfinished, waits_since: now, allowance, last_read: now }
+        Self {
+            stream,
+            peer,
+            rank: None,
+            lines: 0,
+            is_queued: false,
+            unfinished,
+            waits_since: now,
+            allowance,
+            last_read: now,
+        }
     }
 
     /// Reads once. Whole lines are left at the start of `buffer`.

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Knob;
 use crate::run::slices::SlicedRun;
-use crate::run::{Grid, Result, Run};
+use crate::run::{Grid, Nanos, Result, Run};
 
 /// How it stands with the ranks. These are fields of `live --json`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -44,6 +44,11 @@ impl Snapshot {
         }
         let found = self.sliced.grid()?;
         Ok(self.grid.get_or_init(|| found))
+    }
+
+    /// How far it is known.
+    pub fn duration(&self) -> Nanos {
+        self.sliced.duration
     }
 
     /// It as a run like any other.

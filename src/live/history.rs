@@ -19,9 +19,8 @@ impl History {
         self.bytes += slice.size();
         self.slices.push(slice);
         while self.slices.len() > limits::SLICES || self.bytes > limits::HISTORY_BYTES && self.slices.len() > FEWEST {
-            let blur = |three: &[Slice]| {
-                (three[2].time - three[0].time) as f32 / ((now - three[1].time) as f32).powf(AGEING)
-            };
+            let blur =
+                |three: &[Slice]| (three[2].time - three[0].time) as f32 / ((now - three[1].time) as f32).powf(AGEING);
             let least = (1..).zip(self.slices.windows(3).map(blur)).min_by(|a, b| a.1.total_cmp(&b.1));
             self.bytes -= self.slices.remove(least.map_or(0, |least| least.0)).size();
         }

@@ -48,7 +48,8 @@ impl Ledger {
     }
 
     pub fn join(&mut self, rank: u32, ranks: u32, host: &str, now: Nanos) -> Result<(), Refusal> {
-        let host = (!host.is_empty()).then(|| self.hosts.index_of(host, limits::RANKS as usize, "hosts")).transpose()?;
+        let host =
+            (!host.is_empty()).then(|| self.hosts.index_of(host, limits::RANKS as usize, "hosts")).transpose()?;
         if self.ranks.len() < ranks as usize {
             self.ranks.resize_with(ranks as usize, Rank::default);
             self.grid = Arc::default();
@@ -153,9 +154,9 @@ impl Ledger {
 
     /// `None` before the first slice.
     pub fn run(&self) -> Option<SlicedRun> {
-        let series = (0..).zip(&self.ranks).flat_map(|(index, rank)| {
-            rank.sums.iter().filter_map(Sum::counter).map(move |counter| (counter, index))
-        });
+        let series = (0..)
+            .zip(&self.ranks)
+            .flat_map(|(index, rank)| rank.sums.iter().filter_map(Sum::counter).map(move |counter| (counter, index)));
         (!self.history.slices.is_empty()).then(|| SlicedRun {
             slices: self.history.slices.clone(),
             duration: self.duration,

@@ -56,7 +56,9 @@ impl<'a> Words<'a> {
     }
 
     fn name(&mut self) -> Result<&'a str, Refusal> {
-        Some(std::mem::take(&mut self.0)).filter(|name| !name.is_empty()).ok_or_else(|| "the name is missing".to_owned())
+        Some(std::mem::take(&mut self.0))
+            .filter(|name| !name.is_empty())
+            .ok_or_else(|| "the name is missing".to_owned())
     }
 
     fn hello(&mut self) -> Result<Line<'a>, Refusal> {
@@ -74,9 +76,7 @@ fn band(word: &str) -> Option<Band> {
 }
 
 impl<'a> Line<'a> {
-    /// `bytes` are without their line feed.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Refusal> {
-        let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8")?;
+    pub fn parse(text: &'a str) -> Result<Self, Refusal> {
         let mut words = Words(text.trim_start_matches('\u{feff}').trim_ascii());
         let first = words.next();
         let is = |keyword: &str| first.eq_ignore_ascii_case(keyword);
@@ -90,7 +90,8 @@ impl<'a> Line<'a> {
                 path: words.name()?,
             },
             () if is("sent") => Self::Sent {
-                peer: words.read("a rank or -", |word| if word == "-" { Some(None) } else { word.parse().ok().map(Some) })?,
+                peer: words
+                    .read("a rank or -", |word| if word == "-" { Some(None) } else { word.parse().ok().map(Some) })?,
                 count: words.count("a number of messages")?,
                 bytes: words.count("a number of bytes")?,
             },

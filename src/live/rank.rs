@@ -122,7 +122,10 @@ impl Rank {
     pub fn is_due(&self, now: Nanos) -> bool {
         let usual = self.gaps.into_iter().filter(|&gap| gap > 0).min().unwrap_or(0);
         let patience = (usual + usual / 2).max(250 * MILLISECOND);
-        self.is_connected && self.reading.time > 0 && usual < SILENCE + SILENCE / 5 && now - self.reading.time < patience
+        self.is_connected
+            && self.reading.time > 0
+            && usual < SILENCE + SILENCE / 5
+            && now - self.reading.time < patience
     }
 
     pub fn is_silent(&self, now: Nanos) -> bool {

@@ -107,7 +107,8 @@ impl Serving {
         while let Some(left) = until.checked_duration_since(Instant::now()) {
             let is_behind = has_callers || self.clients.have_more();
             std::thread::sleep(if is_behind { Duration::ZERO } else { GATHERING.min(left) });
-            match self.poll.poll(events, Some(if is_behind { Duration::ZERO } else { left.saturating_sub(GATHERING) })) {
+            match self.poll.poll(events, Some(if is_behind { Duration::ZERO } else { left.saturating_sub(GATHERING) }))
+            {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 outcome => outcome?,
             }

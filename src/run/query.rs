@@ -324,7 +324,8 @@ impl Run {
 
     /// The events in `range` of one processor, or those that belong to none.
     pub fn events(&self, processor: Option<u32>, range: TimeRange) -> Result<impl Iterator<Item = &Event>> {
-        let stored = self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))?;
+        let stored =
+            self.events.touching(processor.unwrap_or(self.processor_ids().end), range.from, self.past(range))?;
         let marks = self.slices.iter().filter(move |_| processor.is_none()).flat_map(|slices| &slices.marks);
         Ok(stored.chain(marks.filter(move |mark| self.holds(range, mark.time))))
     }

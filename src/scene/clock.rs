@@ -41,6 +41,9 @@ pub struct Clock {
     /// How further runs follow it. By default, in the way that suits them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub align: Option<Alignment>,
+    /// Whether the run is still growing, so that its end is the present.
+    #[serde(skip)]
+    pub is_live: bool,
 }
 
 impl Default for Clock {
@@ -55,6 +58,7 @@ impl Default for Clock {
             looping: true,
             playing: false,
             align: None,
+            is_live: false,
         }
     }
 }
@@ -110,6 +114,9 @@ impl Clock {
         let proportion = self.window_length(run) as f64 / self.range(run).length().max(1) as f64;
         [self.from, self.to] = [range.from, range.to].map(TimeSpec::Time);
         self.window = TimeSpec::Time((range.length() as f64 * proportion).round() as Nanos);
+        if self.is_live && range.to == run.whole().to {
+            self.to = TimeSpec::Percent(100.0);
+        }
     }
 
     /// Chooses which time is measured. Totals stand still.
@@ -120,6 +127,9 @@ impl Clock {
 
     /// Pauses, or plays on from the play head, or from the start if it is at the end.
     pub fn toggle(&mut self, run: &Run) {
+        if self.follows() {
+            return self.seek(self.now(run), run);
+        }
         self.playing = !self.playing && run.catalog().has_timeline;
         if self.playing {
             let (range, now) = (self.range(run), self.now(run));
@@ -129,7 +139,7 @@ impl Clock {
 
     /// How much of the run a second of play covers.
     pub fn nanos_per_second(&self, run: &Run) -> f64 {
-        self.range(run).length() as f64 * self.speed / Self::SECONDS_PER_PLAY
+        if self.follows() { 1e9 } else { self.range(run).length() as f64 * self.speed / Self::SECONDS_PER_PLAY }
     }
 
     /// How long it takes to play from the play head to the end of the range.
@@ -147,5 +157,8 @@ impl Clock {
         let next = if now == range.to && self.looping { range.from } else { now.saturating_add(step) };
         self.seek(next, run);
         self.playing = self.looping || next < range.to;
+        if self.is_live && !self.playing && self.to == TimeSpec::Percent(100.0) {
+            self.at = self.to;
+        }
     }
 }

@@ -58,7 +58,7 @@ impl Scene {
     ) -> Result<Voicing> {
         let (inputs, nobody) = (self.inputs(subject), BTreeSet::new());
         let pace = match () {
-            () if self.clock.playing => Pace::Playing { nanos_per_second: self.clock.nanos_per_second(&subject.run) },
+            () if self.clock.moves() => Pace::Playing { nanos_per_second: self.clock.nanos_per_second(&subject.run) },
             () if layer.is_some() => Pace::Playing { nanos_per_second: 0.0 },
             () => Pace::Paused,
         };

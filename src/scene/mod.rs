@@ -7,6 +7,7 @@ mod clock;
 mod exhibit;
 mod file;
 mod findings;
+mod following;
 mod leads;
 pub mod lettering;
 mod listening;

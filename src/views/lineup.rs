@@ -67,6 +67,9 @@ pub(super) fn offer_block(block: &mut Option<Block>, grid: &GridShape, controls:
     });
 }
 
+/// What a view of time says of a live run.
+pub(super) const SLICED: &str = "sums per slice of time, with no single calls or messages";
+
 /// Why a view of time cannot show `run`, if it cannot.
 pub(super) fn lacks_times(run: &Run) -> Option<&'static str> {
     run.is_counters_only().then_some("it shows how time was spent, and this run has only counters")

@@ -108,6 +108,7 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
             desk.is_flying = true;
         }
         Command::PlayOrPause => clock.toggle(run),
+        Command::FollowPresent if clock.is_live => clock.follow(),
         Command::StepBack => clock.seek(clock.now(run) - step, run),
         Command::StepForward => clock.seek(clock.now(run) + step, run),
         Command::Slower => clock.speed = SPEEDS.into_iter().rfind(|&speed| speed < clock.speed).unwrap_or(clock.speed),

@@ -49,7 +49,7 @@ impl Intervals {
         if let Some((answer, rests_until)) = self.task.as_mut().and_then(check_ready) {
             (self.task, self.answer, self.rests_until) = (None, Some(answer), Some(rests_until));
         }
-        let is_resting = scene.clock.playing && self.rests_until.is_some_and(|until| Instant::now() < until);
+        let is_resting = scene.clock.moves() && self.rests_until.is_some_and(|until| Instant::now() < until);
         if self.task.is_some() || is_resting {
             return true;
         }

@@ -7,6 +7,7 @@ mod hint;
 mod input;
 mod inspector;
 mod intervals;
+mod live_bar;
 mod overlays;
 mod run_panel;
 mod runs;
@@ -34,6 +35,7 @@ use super::camera::Eye;
 use super::composing::Hovered;
 use super::exhibits::Exhibited;
 use super::hearing::Hearing;
+use super::live::Live;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
 use super::presenter::Presenter;
@@ -110,6 +112,7 @@ struct Workings<'w, 's> {
     hearing: ResMut<'w, Hearing>,
     presenter: ResMut<'w, Presenter>,
     watch: Res<'w, Watch>,
+    live: Option<ResMut<'w, Live>>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -198,6 +201,9 @@ fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, surv
     }
     if height >= HEIGHT_FOR_STRIP_IN_TOUR || !is_touring {
         transport::show(ui, desk, shown, &survey.overview);
+    }
+    if let Some(live) = workings.live.as_deref_mut() {
+        live_bar::show(ui, desk, live, shown);
     }
     if shown.scene.sound.on {
         sound_bar::show(ui, desk, shown, &workings.hearing);

@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
 use super::widgets::{command_button, row};
-use super::{Desk, Workings, runs, theme};
+use super::{Desk, Workings, live_bar, runs, theme};
 use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS, TOUR_SHORTCUTS};
 
 const CARD_WIDTH: f32 = 400.0;
@@ -47,6 +47,8 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
         card(world, "bare", Align2::CENTER_CENTER, 0.0, |ui| {
             ui.add(egui::Label::new("Choose a view along the top.").extend());
         });
+    } else if let Some(live) = workings.live.as_deref().filter(|_| workings.shown.is_none()) {
+        card(world, "waiting", Align2::CENTER_CENTER, 0.0, |ui| live_bar::show_waiting(ui, live));
     } else if workings.shown.is_none() {
         card(world, "empty", Align2::CENTER_CENTER, 0.0, |ui| {
             ui.add(egui::Label::new("Drop a trace or a scene on this window.").extend());

@@ -22,8 +22,10 @@ pub(super) fn show(ui: &mut Ui, shown: &Shown, summary: &Summary) {
         if let Some(ranks) = run.share_of_job() {
             row(ui, None, "in the trace", &ranks);
         }
-        if run.catalog().has_timeline {
+        if run.catalog().has_events() {
             row(ui, None, "spans", &grouped(summary.spans));
+        }
+        if run.catalog().has_timeline {
             row(ui, None, "messages", &grouped(summary.messages.count));
         }
         if let Some(bytes) = summary.messages.bytes.filter(|&bytes| bytes > 0) {

@@ -74,6 +74,24 @@ impl Strip {
         }
     }
 
+    /// The marks of a live run. The newest have their words first.
+    fn paint_marks(&self, painter: &Painter, overview: &Overview) {
+        let (colour, mut free_until) = (theme::colour(palette::BEST), self.rect.right());
+        for (time, text) in overview.events.iter().rev() {
+            let x = self.x(*time);
+            painter.rect_filled(self.part(*time, *time).expand2(vec2(1.0, 2.0)), 0.0, colour);
+            let words = painter.layout_no_wrap(shortened(text, 32), FontId::proportional(11.5), colour);
+            let size = words.size() + vec2(10.0, 3.0);
+            let left = if x + size.x < free_until { x + 1.0 } else { x - size.x - 1.0 };
+            let flag = Rect::from_min_size(pos2(left, self.rect.top()), size);
+            if flag.right() <= free_until && left >= self.rect.left() {
+                painter.rect_filled(flag, 0.0, theme::PANEL.gamma_multiply(0.9));
+                painter.galley(flag.min + vec2(5.0, 1.5), words, colour);
+                free_until = left;
+            }
+        }
+    }
+
     fn paint_ruler(&self, painter: &Painter) {
         let step = Scale::round_step((self.whole.length() as f64 * 110.0 / f64::from(self.rect.width())).max(1.0));
         for time in
@@ -136,6 +154,9 @@ pub(super) fn show(ui: &mut Ui, clock: &mut Clock, run: &Run, overview: &Overvie
     strip.paint_bands(ui.painter(), overview);
     strip.paint_ruler(ui.painter());
     strip.paint_clock(ui.painter(), clock, run);
+    if run.catalog().is_sliced {
+        strip.paint_marks(ui.painter(), overview);
+    }
     if let Some(pointer) = response.hover_pos() {
         if strip.opposite_end(clock.range(run), pointer.x).is_some() {
             ui.ctx().set_cursor_icon(egui::CursorIcon::ResizeHorizontal);

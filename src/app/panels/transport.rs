@@ -20,7 +20,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, overview: &O
             return;
         }
         ui.horizontal(|ui| {
-            let play = Button::new(if clock.playing { "⏸  Pause" } else { "▶  Play" }).min_size(egui::vec2(82.0, 0.0));
+            let play = Button::new(if clock.moves() { "⏸  Pause" } else { "▶  Play" }).min_size(egui::vec2(82.0, 0.0));
             command_button(ui, &mut desk.commands, Command::PlayOrPause, play);
             speed(ui, clock);
             command_button(ui, &mut desk.commands, Command::ToggleLoop, Button::new("Loop").selected(clock.looping));

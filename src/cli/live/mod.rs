@@ -121,7 +121,8 @@ impl Live {
             return terminal::print([library.display().to_string()]);
         }
         #[cfg(feature = "viewer")]
-        let display = (!self.headless).then(crate::app::Display::find).transpose()?;
+        let display =
+            (!self.headless).then(crate::app::Display::find).transpose().context("only --headless will do")?;
         #[cfg(not(feature = "viewer"))]
         ensure!(self.headless, super::WrongUsage("this build has no window: add --headless".to_owned()));
 
@@ -182,7 +183,12 @@ impl Live {
             ensure!(self.output.is_none() && self.command.is_empty(), unheard);
         }
         if self.json {
-            return terminal::print_json(&Figures { counts: state.counts, duration_s: seconds(duration), messages, lag });
+            return terminal::print_json(&Figures {
+                counts: state.counts,
+                duration_s: seconds(duration),
+                messages,
+                lag,
+            });
         }
         let file = self.output.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default();
         terminal::print([format!(

@@ -6,7 +6,7 @@ use std::process::Child;
 use clap::builder::PossibleValuesParser;
 
 use super::{Lag, Live, see_through};
-use crate::app::{self, Display, Watching};
+use crate::app::{self, Attending, Display};
 use crate::cli::terminal;
 use crate::live::Server;
 use crate::run::text::shortened;
@@ -34,7 +34,7 @@ pub(super) fn watch(
 ) -> (Option<Lag>, anyhow::Result<()>) {
     let words: Vec<_> = live.command.iter().map(|word| word.to_string_lossy()).collect();
     let named = |name: &String| View::all().into_iter().find(|view| view.name() == name);
-    let watching = Watching {
+    let attending = Attending {
         feed: server.feed.clone(),
         address: server.access.address,
         command: (!words.is_empty()).then(|| shortened(&words.join(" "), 200)),
@@ -47,7 +47,7 @@ pub(super) fn watch(
         Some(program) => (None, Some(std::thread::spawn(move || see_through(server, Some(program))))),
         None => (Some(server), None),
     };
-    let lags = app::watch(watching, display);
+    let lags = app::attend(attending, display);
     drop(listening);
     let ended = following.map_or(Ok(()), |thread| {
         if !thread.is_finished() && !live.window.close {
@@ -55,6 +55,7 @@ pub(super) fn watch(
         }
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     });
-    let lag = lags.as_ref().ok().and_then(|lags| Some(Lag { median_s: lags.quantile(0.5)?, p95_s: lags.quantile(0.95)? }));
+    let lag =
+        lags.as_ref().ok().and_then(|lags| Some(Lag { median_s: lags.quantile(0.5)?, p95_s: lags.quantile(0.95)? }));
     (lag, lags.and(ended))
 }

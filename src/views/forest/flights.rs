@@ -78,6 +78,8 @@ pub(super) fn draw<'a>(
     let (run, now) = (&inputs.subject.run, inputs.moment.window.to);
     let Some(length) = inputs.moment.moving_length.filter(|_| run.catalog().messages.count > 0) else { return Ok(()) };
     let fading = inputs.subject.diagnosis.period.unwrap_or(length / 4).min(length).min(time_for(8, run)).max(1);
+    let is_sliced = run.catalog().is_sliced;
+    let fading = if is_sliced { length } else { fading };
     let recent = inputs.moment.range.clip(TimeRange::new(now - fading, now));
     let most_senders = MOST_READ / LEAST_READ_OF_EACH;
     let stride = run.processors().len().div_ceil(most_senders) as u32;
@@ -85,7 +87,7 @@ pub(super) fn draw<'a>(
     let senders = run.processor_ids().filter(|&id| id % stride == 0 || lit && highlights.is_outlier(id));
     let mut flights = read(run, &senders.collect::<Vec<_>>(), recent, false)?;
 
-    let mut words = "messages in flight, fading with age".to_owned();
+    let mut words = if is_sliced { "who sends to whom" } else { "messages in flight, fading with age" }.to_owned();
     if (flights.len() > MOST_ARCS || stride > 1) && !inputs.selection.is_empty() {
         flights = read(run, &inputs.selection.iter().copied().take(most_senders).collect::<Vec<_>>(), recent, true)?;
         words += ", of the selected only";
@@ -99,7 +101,7 @@ pub(super) fn draw<'a>(
     });
     if flights.len() > MOST_ARCS {
         flights = summed_per_pair(flights);
-        words += ", summed per pair";
+        words += if is_sliced { "" } else { ", summed per pair" };
     }
     if flights.len() > MOST_ARCS {
         words = format!("{words}: {MOST_ARCS} of {}", grouped(flights.len() as u64));

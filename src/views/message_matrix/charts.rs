@@ -62,7 +62,8 @@ pub(super) fn draw_sizes(drawing: &mut Drawing, corner: Vec3, tally: &Tally, run
         Chart::draw(drawing, corner, "the trace gives no sizes", 0.0);
         return;
     }
-    let chart = Chart::draw(drawing, corner, "messages by size", tally.sizes.into_iter().fold(0.0, f64::max));
+    let title = if run.catalog().is_sliced { "messages by the mean size of their pair" } else { "messages by size" };
+    let chart = Chart::draw(drawing, corner, title, tally.sizes.into_iter().fold(0.0, f64::max));
     let mut used = (0..tally.sizes.len()).filter(|&class| tally.sizes[class] > 0.0);
     let Some(least) = used.next() else { return };
     let most = used.next_back().unwrap_or(least);
@@ -79,7 +80,11 @@ pub(super) fn draw_sizes(drawing: &mut Drawing, corner: Vec3, tally: &Tally, run
     }
 }
 
-pub(super) fn draw_queues(drawing: &mut Drawing, corner: Vec3, tally: &Tally, window: TimeRange) {
+pub(super) fn draw_queues(drawing: &mut Drawing, corner: Vec3, tally: &Tally, run: &Run, window: TimeRange) {
+    if run.catalog().is_sliced {
+        Chart::draw(drawing, corner, "sums per slice do not show queues", 0.0);
+        return;
+    }
     let highest = tally.queues.iter().map(|queue| queue[0]).fold(0.0, f64::max);
     let chart = Chart::draw(drawing, corner, "messages sent and not yet received, over time", highest);
     let colours = [palette::band(Band::Transfer), palette::BEST];

@@ -188,7 +188,7 @@ impl ViewKind for MessageMatrix {
         if self.charts {
             let beside = foot + Vec3::X * (SIDE + AISLE);
             charts::draw_sizes(&mut drawing, beside + Vec3::Y * (SIDE - charts::SIZE.y), &tally, run);
-            charts::draw_queues(&mut drawing, beside, &tally, window);
+            charts::draw_queues(&mut drawing, beside, &tally, run, window);
         }
         Ok(drawing)
     }

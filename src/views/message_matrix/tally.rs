@@ -74,7 +74,7 @@ impl Tally {
         for receiver in run.processor_ids() {
             let messages = message_excerpt(run, receiver, Direction::Received, window, most)?;
             for &(message, weight) in &messages {
-                tally.is_exact &= weight <= 1.0;
+                tally.is_exact &= weight <= 1.0 || run.catalog().is_sliced;
                 tally.sizes[(u64::BITS - message.bytes.leading_zeros()) as usize] += weight;
                 let amount = [1.0, message.bytes as f64, 0.0][quantity as usize];
                 tally.add(message.peer, receiver, amount * weight);

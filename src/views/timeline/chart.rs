@@ -108,7 +108,7 @@ impl<'a> Chart<'a> {
         }
         let mut legend = shares::legend(inputs.subject);
         legend.extend(lineup.highlights.legend());
-        if view.messages {
+        if view.messages && lineup.run.catalog().has_events() {
             legend.extend(Arrows::of(lineup, rows, *axis)?.draw(&mut drawing, rows, *axis));
         }
         if let Some(path) = inputs.subject.diagnosis.critical_path.as_ref().filter(|_| view.critical_path) {
@@ -124,6 +124,7 @@ impl<'a> Chart<'a> {
         legend.extend(is_crowded.then(|| LegendEntry::note("zoom in for spans")));
         view.measure.into_iter().for_each(|measure| self.draw_measure(&mut drawing, measure));
         axis.draw(&mut drawing, inputs.moment);
+        super::marks::draw(&mut drawing, lineup.run, *axis)?;
         drawing.caption = super::caption(lineup, "Timeline", &self.in_words(), *axis, legend);
         Ok(drawing)
     }

@@ -4,6 +4,7 @@ mod arrows;
 mod board;
 mod chart;
 mod counters;
+mod marks;
 mod plotter;
 mod probe;
 mod ring;
@@ -104,6 +105,7 @@ fn caption(lineup: &Lineup<'_>, title: &str, how: &str, axis: TimeAxis, legend: 
     let mut caption = lineup.caption(title, how, legend);
     let first = &mut caption.lines[0].0;
     first.replace_range(first.len() - lineup.inputs.scope().len().., &axis.in_words());
+    caption.legend.extend(lineup.run.catalog().is_sliced.then(|| LegendEntry::note(lineup::SLICED)));
     caption
 }
 

@@ -74,7 +74,7 @@ fn piece(layer: usize, across: [f32; 2], up: [f32; 2]) -> Piece {
 }
 
 fn exact(lineup: &Lineup<'_>, processor: u32, range: TimeRange, most: usize) -> Result<Option<Vec<Piece>>> {
-    if !may_be_few(lineup.run, range, most) {
+    if lineup.run.catalog().is_sliced || !may_be_few(lineup.run, range, most) {
         return Ok(None);
     }
     let changes: Vec<_> = lineup.run.bands_in(processor, range)?.take(most + 1).collect();

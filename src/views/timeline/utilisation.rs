@@ -6,6 +6,7 @@ use super::board::{self, TimeAxis};
 use super::plotter::Plotter;
 use crate::analysis::{Metric, Unit};
 use crate::run::{Block, Result, Run, TimeRange};
+use crate::views::company::left_empty;
 use crate::views::{Aabb, Controls, Drawing, Gesture, Inputs, Look, Subject, Topic, ViewKind, lineup};
 
 /// What a chart of utilisation plots.
@@ -77,6 +78,10 @@ impl ViewKind for Utilisation {
         let (lineup, axis) = (super::steady_lineup(inputs, self.block.as_ref())?, TimeAxis(inputs.moment.range));
         let mut plotter = Plotter { lineup: &lineup, range: axis.0, drawing: board::sheet(), legend: Vec::new() };
         let how = match self.plot {
+            Plot::Concurrency | Plot::Tasks if lineup.run.catalog().is_sliced => {
+                let reason = "it counts processors at single instants, and this run has only sums per slice of time";
+                return Ok(left_empty(PLOTS[self.plot as usize].1, reason));
+            }
             Plot::Count => plotter.count(),
             Plot::Concurrency => plotter.concurrency(),
             Plot::Messages => plotter.traffic(Unit::Plain),
@@ -86,6 +91,7 @@ impl ViewKind for Utilisation {
         let Plotter { mut drawing, legend, .. } = plotter;
         if self.takes_gestures() {
             axis.draw(&mut drawing, inputs.moment);
+            super::marks::draw(&mut drawing, lineup.run, axis)?;
         }
         drawing.caption = super::caption(&lineup, PLOTS[self.plot as usize].1, &how, axis, legend);
         Ok(drawing)

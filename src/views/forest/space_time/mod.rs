@@ -148,7 +148,9 @@ impl ViewKind for SpaceTime {
         let columns = columns.collect::<Result<Vec<_>>>()?;
         cylinders::draw(&mut drawing, self, &frame, &highlights, &sites, &columns);
         threads::draw_blame(&mut drawing, run, &frame, &highlights, &sites, &columns, site_of);
-        if self.messages {
+        if run.catalog().is_sliced {
+            drawing.caption.legend.push(LegendEntry::note("sums per slice: wait from a third on, else the main band"));
+        } else if self.messages {
             threads::draw_messages(&mut drawing, inputs, &frame, &sites, site_of)?;
         }
         if let Some(path) = subject.diagnosis.critical_path.as_ref().filter(|_| self.critical_path || self.fly) {
