@@ -26,7 +26,7 @@ static MPI_Comm grid;
 static int sizes[2], place[2], first[2], past[2];
 
 /* A cell costs the product of this for its row and for its column. */
-static double cost(int line) { return 1 + 2 * exp(-pow(3.0 * line / SIDE, 2)); }
+static double cost(int line) { return 1 + 2 * exp(-pow(3.0 * (SIDE - line) / SIDE, 2)); }
 
 static double cost_of(int from, int to) {
   double sum = 0;

@@ -94,8 +94,7 @@ struct ts_number {
 };
 
 struct ts_state {
-  int is_on, is_probed, rank, ranks;
-  pid_t process;
+  int has_started, is_on, is_probed, rank, ranks;
   pthread_t timed_thread;
   int current, untimed_depth, interval_count;
   struct ts_interval intervals[TS_INTERVALS];
@@ -468,12 +467,15 @@ static void *ts_send(void *unused) {
 }
 
 static void ts_finish(void) {
-  if (ts->process != getpid() || !__atomic_exchange_n(&ts->is_on, 0, __ATOMIC_ACQ_REL)) return;
+  if (!__atomic_exchange_n(&ts->is_on, 0, __ATOMIC_ACQ_REL)) return;
   struct pollfd finished = {ts->link[0], POLLIN, 0};
   shutdown(ts->link[0], SHUT_WR);
   for (long long deadline = ts_now() + TS_SECOND; poll(&finished, 1, 50) <= 0 && ts_now() < deadline;) {}
   close(ts->link[0]);
 }
+
+/* A child of the process has no sending thread, which may have held the lock. */
+static void ts_after_fork(void) { ts->is_on = ts->is_locked = 0; }
 
 TRACESCAPE_API void tracescape_stop(void) {
   if (!ts->is_probed) ts_finish();
@@ -482,14 +484,14 @@ TRACESCAPE_API void tracescape_stop(void) {
 TRACESCAPE_API void tracescape_start(int rank, int ranks) {
   const char *address = getenv("TRACESCAPE_ADDRESS"), *token = getenv("TRACESCAPE_TOKEN");
   const char *colon = address ? strrchr(address, ':') : NULL;
-  if (ts->process || !colon || !token || socketpair(AF_UNIX, SOCK_STREAM, 0, ts->link)) return;
+  if (ts->has_started || !colon || !token || socketpair(AF_UNIX, SOCK_STREAM, 0, ts->link)) return;
   int bracket = *address == '[';
   snprintf(ts->host, sizeof ts->host, "%.*s", (int)(colon - address) - 2 * bracket, address + bracket);
   snprintf(ts->port, sizeof ts->port, "%s", colon + 1);
   snprintf(ts->token, sizeof ts->token, "%s", token);
   fcntl(ts->link[0], F_SETFD, FD_CLOEXEC);
   fcntl(ts->link[1], F_SETFD, FD_CLOEXEC);
-  ts->rank = rank, ts->ranks = ranks, ts->process = getpid(), ts->timed_thread = pthread_self();
+  ts->rank = rank, ts->ranks = ranks, ts->has_started = 1, ts->timed_thread = pthread_self();
   strcpy(ts->intervals[0].name, "compute");
   ts->intervals[0].time = -ts_now();
   ts->intervals[0].calls = ts->interval_count = 1;
@@ -504,6 +506,7 @@ TRACESCAPE_API void tracescape_start(int rank, int ranks) {
   if (has_failed) return;
   pthread_detach(thread);
   TS_STORE(ts->is_on, 1);
+  pthread_atfork(NULL, NULL, ts_after_fork);
   atexit(ts_finish);
 }
 

@@ -119,6 +119,7 @@ impl Clients {
         let line = Line::parse(&text)?;
         if let Some(rank) = connection.rank {
             let is_last = line == Line::Bye;
+            connection.pay(if matches!(line, Line::Report(_)) { limits::BYTES_FOR_A_REPORT } else { 0 })?;
             self.ledger.take(rank, line, now)?.map_or(Ok(()), |answer| connection.send(&answer))?;
             return Ok(!is_last);
         }

@@ -64,7 +64,8 @@ impl Connection {
             Ok(0) | Err(_) => return Ok(Arrival::Closed),
             Ok(count) => count,
         };
-        self.pay_for(count, now)?;
+        self.earn(now);
+        self.pay(count)?;
         buffer[..kept].copy_from_slice(&self.unfinished);
         let filled = &buffer[..kept + count];
         let whole = memchr::memrchr(b'\n', filled).map_or(0, |end| end + 1);
@@ -77,11 +78,18 @@ impl Connection {
     }
 
     /// What has piled up while the server itself was held up is not held against the client.
-    fn pay_for(&mut self, bytes: usize, now: Instant) -> Result<(), Refusal> {
+    fn earn(&mut self, now: Instant) {
         let seconds = (now - std::mem::replace(&mut self.last_read, now)).as_secs_f64();
         let earned = seconds * limits::BYTES_PER_SECOND as f64;
-        self.allowance = (self.allowance + earned).min(BURST.max(earned).max(self.allowance)) - bytes as f64;
-        refuse_unless(self.allowance >= 0.0, || format!("more than {} bytes a second", limits::BYTES_PER_SECOND))
+        self.allowance = (self.allowance + earned).min(BURST.max(earned).max(self.allowance));
+    }
+
+    pub fn pay(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.allowance -= bytes as f64;
+        refuse_unless(self.allowance >= 0.0, || {
+            let reports = limits::BYTES_PER_SECOND / limits::BYTES_FOR_A_REPORT;
+            format!("more than {} bytes or {reports} reports a second", limits::BYTES_PER_SECOND)
+        })
     }
 
     pub fn check_stall(&self, now: Instant) -> Result<(), Refusal> {

@@ -64,6 +64,8 @@ pub struct State {
     pub snapshot: Option<Arc<Snapshot>>,
     /// The ranks and their reports.
     pub counts: Counts,
+    /// The first few of the silent ranks.
+    pub silent: Vec<u32>,
     /// What can be turned.
     pub knobs: Vec<Knob>,
     /// Who was refused and why, for the last few.

@@ -117,13 +117,17 @@ impl Ledger {
         Ok(None)
     }
 
+    pub fn silent_ranks(&self, now: Nanos) -> impl Iterator<Item = u32> {
+        (0..).zip(&self.ranks).filter(move |(_, rank)| rank.is_silent(self.in_run(now))).map(|(index, _)| index)
+    }
+
     pub fn counts(&self, now: Nanos) -> Counts {
-        let count = |holds: &dyn Fn(&Rank) -> bool| self.ranks.iter().filter(|rank| holds(rank)).count() as u32;
+        let count = |holds: fn(&Rank) -> bool| self.ranks.iter().filter(|rank| holds(rank)).count() as u32;
         Counts {
             ranks: self.ranks.len() as u32,
-            connected: count(&|rank| rank.is_connected),
-            silent: count(&|rank| rank.is_silent(self.in_run(now))),
-            ended: count(&|rank| rank.has_ended),
+            connected: count(|rank| rank.is_connected),
+            silent: self.silent_ranks(now).count() as u32,
+            ended: count(|rank| rank.has_ended),
             reports: self.reports,
             dropped: self.ranks.iter().fold(0, |sum, rank| rank.dropped.saturating_add(sum)),
             refused: 0,

@@ -10,6 +10,8 @@ pub const CONNECTIONS: usize = RANKS as usize + 1024;
 pub const LINE: usize = 1024;
 /// Bytes that a connection may send in a second. It may save up for two.
 pub const BYTES_PER_SECOND: usize = 1 << 20;
+/// A report is more work than its bytes, and counts as so many more.
+pub const BYTES_FOR_A_REPORT: usize = 1024;
 /// The time for the first line, and for the end of any line that has begun.
 pub const STALL: Duration = Duration::from_secs(5);
 /// Intervals, peers and metrics of one rank together.

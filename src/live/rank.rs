@@ -8,7 +8,7 @@ const MILLISECOND: Nanos = 1_000_000;
 /// A longer pause between reports is a silence, unless they account for it.
 const SILENCE: Nanos = 1000 * MILLISECOND;
 /// A rank's clock may lose one part in so many.
-const DRIFT: Nanos = 1000;
+const DRIFT: Nanos = 5000;
 /// Sums of so many calls or messages over all ranks still fit into 64 bits.
 const MOST_COUNTED: u64 = 1 << 40;
 

@@ -16,6 +16,7 @@ const LISTENER: Token = Token(usize::MAX);
 const SLICE: Duration = Duration::from_millis(100);
 /// Waking for each of forty thousand reports a second would cost more than reading them.
 const GATHERING: Duration = Duration::from_millis(2);
+const SILENT_NAMED: usize = 3;
 /// The files that are left to the rest of the process.
 const SPARE_FILES: usize = 128;
 
@@ -146,7 +147,8 @@ impl Serving {
             Arc::new(Snapshot { sliced, grid: Arc::clone(&ledger.grid), began: began.unwrap_or(*started) })
         });
         let (knobs, refusals, fault) = (ledger.knobs.list.clone(), refusals.clone(), fault.or(self.state.fault.take()));
-        self.state = State { snapshot, counts, knobs, refusals, fault, is_last };
+        let silent = ledger.silent_ranks(now).take(SILENT_NAMED).collect();
+        self.state = State { snapshot, counts, silent, knobs, refusals, fault, is_last };
         self.feed.publish(self.state.clone());
     }
 }

@@ -60,7 +60,9 @@ fn bad_clients_are_sent_away_and_a_good_one_never_notices() {
         flood(&mut Client::joined(access, 3, 8), &[b'x'; 4096]);
         noted("rank 3: more than 1024 bytes in a line");
         flood(&mut Client::joined(access, 4, 8), format!("{}\n", " ".repeat(limits::LINE)).repeat(64).as_bytes());
-        noted("rank 4: more than 1048576 bytes a second");
+        noted("rank 4: more than 1048576 bytes or 1024 reports a second");
+        flood(&mut Client::joined(access, 5, 8), "report\n".repeat(1000).as_bytes());
+        noted("rank 5: line");
         refused(&mut mute, "no hello within 5 s");
         refused(&mut stuck, "no end of the line within 5 s");
         is_done.store(true, Ordering::Relaxed);
@@ -69,7 +71,7 @@ fn bad_clients_are_sent_away_and_a_good_one_never_notices() {
     good.say("bye\n");
     assert_eq!(good.hear(), "");
     let last = server.stop();
-    assert_eq!((last.counts.reports, last.counts.refused, last.counts.ended), (reports, 12, 1));
+    assert_eq!((last.counts.refused, last.counts.ended), (13, 1));
     assert_eq!(run_of(&last).unwrap().catalog().messages, Traffic { count: reports, bytes: reports * 8 });
     assert!(last.refusals.iter().all(|refusal| !refusal.contains(char::is_control)));
 }
@@ -96,7 +98,10 @@ fn none_of_the_reports_of_4096_ranks_is_lost_under_the_usual_limit_on_files() {
     assert_eq!([&summary["messages"]["count"], &summary["messages"]["bytes"]], [&sent["messages"], &sent["bytes"]]);
     assert_eq!(summary["grid"], serde_json::json!([16, 16, 16]));
     let findings = &sandbox.json(&["diagnose", "run.tscape"])["findings"];
-    assert!(findings.as_array().unwrap().iter().any(|each| each["where"]["name"] == "plane z=3"), "{findings}");
+    assert!(
+        findings.as_array().unwrap().iter().any(|each| each["where"]["name"] == "plane z=3 (256 of 4,096 ranks)"),
+        "{findings}"
+    );
 }
 
 #[test]

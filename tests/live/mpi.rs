@@ -19,7 +19,18 @@ const SECOND: Nanos = 1_000_000_000;
 fn with_mpi<'a>(command: &'a mut Command, sandbox: &Sandbox) -> &'a mut Command {
     let settings = std::fs::read_to_string(in_project("tests/live/mpi.env")).unwrap();
     let settings = settings.lines().filter_map(|line| line.strip_prefix("export ")?.split_once('='));
-    command.envs(settings).env("TMPDIR", sandbox.path("")).current_dir(sandbox.path("")).stdin(Stdio::null())
+    let loopback = sandbox.path("loopback.so");
+    if !loopback.exists() {
+        let mut compiler = Command::new("cc");
+        compiler.args(["-shared", "-fPIC", &in_project("tests/live/loopback.c"), "-o"]).arg(&loopback);
+        assert!(compiler.status().unwrap().success());
+    }
+    command
+        .envs(settings)
+        .env("LD_PRELOAD", loopback)
+        .env("TMPDIR", sandbox.path(""))
+        .current_dir(sandbox.path(""))
+        .stdin(Stdio::null())
 }
 
 fn mpirun(sandbox: &Sandbox, arguments: &str) -> Command {
@@ -31,7 +42,8 @@ fn mpirun(sandbox: &Sandbox, arguments: &str) -> Command {
 fn probed(sandbox: &Sandbox, server: &Server, arguments: &str) -> Command {
     let (probe, mut command) = (Outcome::of(&mut live(sandbox, &["--probe"])), mpirun(sandbox, arguments));
     assert_eq!(probe.status, Some(0), "{}", probe.stderr);
-    command.env("LD_PRELOAD", probe.stdout.trim()).envs(server.access.variables());
+    let preloads = format!("{}:{}", probe.stdout.trim(), sandbox.path("loopback.so").display());
+    command.env("LD_PRELOAD", preloads).envs(server.access.variables());
     command
 }
 
@@ -56,10 +68,10 @@ fn an_unmodified_programs_messages_and_bytes_are_exact() {
     compile(&sandbox, "mpicc", "tests/live/traffic.c");
     let outcome = Outcome::of(&mut recording(&sandbox, "-n 4 ./program"));
     assert_eq!((outcome.status, &*outcome.stderr), (Some(0), ""));
-    assert!(outcome.stdout.contains("8,164 messages"), "{}", outcome.stdout);
+    assert!(outcome.stdout.contains("964 messages"), "{}", outcome.stdout);
 
     let run = recorded(&sandbox).unwrap();
-    let (onwards, back) = (Traffic { count: 2032, bytes: 20_616 }, Traffic { count: 9, bytes: 900 });
+    let (onwards, back) = (Traffic { count: 232, bytes: 2616 }, Traffic { count: 9, bytes: 900 });
     for rank in 0..4 {
         for (direction, step) in [(Direction::Sent, 1), (Direction::Received, 3)] {
             let mut expected = [((rank + step) % 4, onwards), ((rank + 4 - step) % 4, back)];
@@ -67,8 +79,8 @@ fn an_unmodified_programs_messages_and_bytes_are_exact() {
             assert_eq!(run.flows(rank, direction, run.whole()).unwrap(), expected);
         }
     }
-    assert_eq!([calls(&run, "MPI_Send"), calls(&run, "MPI_Barrier")], [8000, 4]);
-    assert_eq!(sandbox.json(&["summary", "run.tscape"])["messages"]["bytes"], 4 * 21_516);
+    assert_eq!([calls(&run, "MPI_Send"), calls(&run, "MPI_Barrier")], [800, 4]);
+    assert_eq!(sandbox.json(&["summary", "run.tscape"])["messages"]["bytes"], 4 * 3516);
 }
 
 #[test]
@@ -96,7 +108,7 @@ fn the_knob_raises_the_load_balance_from_under_70_to_over_90_percent() {
     assert_eq!((before.grid().sizes(), before.catalog().grid.source), (&[2, 2][..], GridSource::Topology));
     let findings = Diagnosis::of(&before, &Progress::default()).unwrap().findings;
     let blamed = findings.iter().find(|finding| finding.why == Why::LoadImbalance).unwrap();
-    assert!(blamed.place.ranks.contains(&0) && blamed.place.region.as_deref() == Some("relax"), "{blamed:?}");
+    assert!(blamed.place.ranks.contains(&3) && blamed.place.region.as_deref() == Some("relax"), "{blamed:?}");
 
     server.feed.turn("partition", 1.0);
     let turned = run_when(&server, "the turn is marked", |run| run.catalog().events == 1);

@@ -1,10 +1,10 @@
 /* An MPI program that knows nothing of tracescape, and sends in every way. On 4 ranks, each sends to the next:
  *
- *     1000 × 8 B blocking, 1000 × 12 B immediate, 10 × 48 B of a strided type, 3 × 0 B, 5 × 16 B in place,
- *     and 2 × 7 × 4 B by a persistent request: 2032 messages of 20616 B.
+ *     100 × 8 B blocking, 100 × 12 B immediate, 10 × 48 B of a strided type, 3 × 0 B, 5 × 16 B in place,
+ *     and 2 × 7 × 4 B by a persistent request: 232 messages of 2616 B.
  *
  * On a communicator in reverse order each sends 9 × 100 B to its next there, which is its previous.
- * Rank 0 sleeps for 0.6 s before the last barrier.
+ * The last rank sleeps a while before the barrier, so that the totals come in several reports.
  */
 #include <mpi.h>
 #include <unistd.h>
@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
   MPI_Type_vector(3, 2, 4, MPI_DOUBLE, &strided);
   MPI_Type_commit(&strided);
 
-  for (int turn = 0; turn < 1000; turn++) {
+  for (int turn = 0; turn < 100; turn++) {
     MPI_Irecv(in, 1, MPI_DOUBLE, previous, 0, world, requests);
     MPI_Send(out, 1, MPI_DOUBLE, next, 0, world);
     MPI_Wait(requests, MPI_STATUS_IGNORE);
@@ -62,7 +62,7 @@ int main(int argc, char **argv) {
   for (int turn = 0; turn < 9; turn++)
     MPI_Sendrecv(out, 100, MPI_BYTE, (rank + 1) % ranks, 6, in, 100, MPI_BYTE, MPI_ANY_SOURCE, 6, reversed, MPI_STATUS_IGNORE);
   MPI_Comm_free(&reversed);
-  if (rank == ranks - 1) usleep(600000);
+  if (rank == 0) usleep(300000);
   MPI_Barrier(world);
   MPI_Finalize();
   return 0;

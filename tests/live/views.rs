@@ -51,9 +51,11 @@ fn every_view_draws_the_present_and_those_of_time_say_what_slices_lack() {
     let fitting = View::all().into_iter().filter(|view| view.misfit_among(&subject).is_none());
     scene.exhibits = fitting.map(|view| Exhibit::fitted(view, &subject)).collect();
     assert!(scene.exhibits.len() >= 20);
+    let mut in_step = scene.clone();
+    in_step.interval = Some(0);
     for (index, name) in scene.exhibits.iter().map(|exhibit| exhibit.view.name()).enumerate() {
         let drawing = scene.draw(index, &subject).unwrap();
-        Scene { interval: Some(0), ..scene.clone() }.draw(index, &subject).unwrap();
+        in_step.draw(index, &subject).unwrap();
         let admits = drawing.caption.legend.iter().any(|entry| entry.text.contains("sums per slice"));
         assert_eq!(admits, ["timeline", "ring", "utilisation", "space-time"].contains(&name), "{name}");
         let is_marked = drawing.labels.iter().any(|label| label.text == "cooling");

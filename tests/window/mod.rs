@@ -1,6 +1,7 @@
 //! The real window under Xvfb, driven as a user would.
 
 mod desktop;
+mod live;
 mod tours;
 
 use std::sync::{Mutex, PoisonError};

@@ -32,8 +32,8 @@ pub struct Attending {
     pub address: SocketAddr,
     /// The command that was started.
     pub command: Option<String>,
-    /// The file with the token.
-    pub env_file: Option<PathBuf>,
+    /// The line that gives a shell the token.
+    pub sourcing: Option<String>,
     /// The file that the run is recorded in.
     pub recording: Option<PathBuf>,
     /// The views to open with, if not the usual one.

@@ -30,9 +30,12 @@ fn alarm(ui: &mut Ui, text: String, detail: &str) {
 }
 
 /// What has gone wrong, if anything has.
-fn troubles(ui: &mut Ui, State { counts, refusals, fault, .. }: &State) {
+fn troubles(ui: &mut Ui, State { counts, silent, refusals, fault, .. }: &State) {
     if counts.silent > 0 {
-        alarm(ui, format!("{} silent", grouped(counts.silent.into())), "They have not reported for a second");
+        let named: Vec<_> = silent.iter().map(u32::to_string).collect();
+        let others = u64::from(counts.silent) - named.len() as u64;
+        let others = if others > 0 { format!(" and {} more", grouped(others)) } else { String::new() };
+        alarm(ui, format!("silent: rank {}{others}", named.join(", ")), "No report has come for a second");
     }
     if counts.dropped > 0 {
         let detail = "Ranks could not send them in time. Totals stay right, and detail in time is lost";
@@ -75,19 +78,20 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, live: &mut Live, shown: &Shown)
                     .on_hover_text("The mean computing time over the longest, in the window");
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if let Some(lag) = live.lags.lately().filter(|_| clock.follows()) {
-                    ui.weak(format!("{:.1} s behind", lag.as_secs_f64()));
-                }
+                ui.spacing_mut().item_spacing.x = 20.0;
                 if let Some(path) = live.attending.recording.as_ref().filter(|_| state.fault.is_none()) {
                     let word = if state.is_last { "recorded" } else { "recording" };
                     ui.weak(word).on_hover_text(path.display().to_string());
+                }
+                if let Some(lag) = live.lags.lately().filter(|_| clock.follows()) {
+                    ui.weak(format!("{:.1} s behind", lag.as_secs_f64()));
                 }
                 troubles(ui, &state);
             });
         });
         if is_running && !state.knobs.is_empty() {
             let across = ((ui.available_width() / KNOB_WIDTH) as usize).max(1);
-            egui::ScrollArea::vertical().max_height(86.0).min_scrolled_height(0.0).show(ui, |ui| {
+            egui::ScrollArea::vertical().max_height(86.0).min_scrolled_height(86.0).show(ui, |ui| {
                 for some in state.knobs.chunks(across) {
                     ui.horizontal(|ui| some.iter().for_each(|each| knob(ui, each, &live.attending.feed)));
                 }
@@ -153,13 +157,13 @@ pub(super) fn show_waiting(ui: &mut Ui, Live { attending, state, .. }: &Live) {
     if let Some(command) = &attending.command {
         section(ui, "Started");
         shell_line(ui, command);
-    } else if let Some(file) = &attending.env_file {
+    } else if let Some(line) = &attending.sourcing {
         section(ui, "Give its shell the address and the token");
-        shell_line(ui, &format!(". {}", file.display()));
+        shell_line(ui, line);
         section(ui, "Then start it");
         ui.weak("An unmodified MPI program:");
         shell_line(ui, "LD_PRELOAD=$(tracescape live --probe) mpirun -n 8 ./app");
-        ui.weak("Any other reports through a C header or a few lines of Python. This writes both, with examples:");
+        ui.weak("Any other program, through a C header or a few lines of Python:");
         shell_line(ui, "tracescape live --sources kit");
         section(ui, "From a cluster");
         ui.weak("Copy that file there, and let its port lead here:");

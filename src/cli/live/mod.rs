@@ -129,33 +129,35 @@ impl Live {
         let server = Server::start(self.listen).with_context(|| format!("cannot listen at {}", self.listen))?;
         let feed = server.feed.clone();
         let recording = self.output.as_deref().map(|path| Recording::start(path, &feed)).transpose()?;
-        let env_file = self.announce(&server.access)?;
+        let sourcing = self.announce(&server.access)?;
         let (program, notes) = (self.start(&server.access)?, note_refusals(feed.clone()));
         #[cfg(feature = "viewer")]
         let (lag, ended) = match display {
-            Some(display) => window::watch(&self, display, env_file, server, program),
+            Some(display) => window::watch(&self, display, sourcing, server, program),
             None => (None, see_through(server, program)),
         };
         #[cfg(not(feature = "viewer"))]
-        let (lag, ended, _) = (None, see_through(server, program), env_file);
+        let (lag, ended, _) = (None, see_through(server, program), sourcing);
         _ = notes.join();
         recording.map(Recording::finish).transpose()?;
         ended.and(self.conclude(&feed.state(), lag))
     }
 
-    /// Returns the file that a program learns the token from, if there is one.
-    fn announce(&self, access: &Access) -> anyhow::Result<Option<PathBuf>> {
+    /// Returns the line that gives a shell the token, if that is in a file.
+    fn announce(&self, access: &Access) -> anyhow::Result<Option<String>> {
         if !self.listen.ip().is_loopback() {
             terminal::note("warning: other machines can connect, and nothing is encrypted");
         }
         let path = match &self.env_file {
-            Some(path) => path.clone(),
+            // A shell looks for a bare name on its PATH.
+            Some(path) => std::path::absolute(path)?,
             None if self.command.is_empty() => private_folder()?.join("env"),
             None => return Ok(None),
         };
         access.write(&path)?;
-        terminal::note(&format!("Listening at {}. In the program's shell, run: . {}", access.address, path.display()));
-        Ok(Some(path))
+        let line = format!(". '{}'", path.to_string_lossy().replace('\'', r"'\''"));
+        terminal::note(&format!("Listening at {}. In the program's shell, run: {line}", access.address));
+        Ok(Some(line))
     }
 
     fn start(&self, access: &Access) -> anyhow::Result<Option<Child>> {

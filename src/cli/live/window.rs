@@ -1,6 +1,5 @@
 //! `tracescape live` with a window.
 
-use std::path::PathBuf;
 use std::process::Child;
 
 use clap::builder::PossibleValuesParser;
@@ -28,7 +27,7 @@ pub(super) struct Options {
 pub(super) fn watch(
     live: &Live,
     display: Display,
-    env_file: Option<PathBuf>,
+    sourcing: Option<String>,
     server: Server,
     program: Option<Child>,
 ) -> (Option<Lag>, anyhow::Result<()>) {
@@ -38,7 +37,7 @@ pub(super) fn watch(
         feed: server.feed.clone(),
         address: server.access.address,
         command: (!words.is_empty()).then(|| shortened(&words.join(" "), 200)),
-        env_file,
+        sourcing,
         recording: live.output.clone(),
         views: live.window.view.iter().filter_map(named).collect(),
         closes: live.window.close,

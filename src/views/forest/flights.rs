@@ -112,7 +112,7 @@ pub(super) fn draw<'a>(
         });
         flights.truncate(MOST_ARCS);
     }
-    let strength = (40.0 / flights.len() as f32).sqrt().clamp(0.45, 1.0);
+    let strength = (40.0 / flights.len() as f32).sqrt().clamp(0.45, 1.0) * if is_sliced { 0.4 } else { 1.0 };
     for flight in &flights {
         if let [Some(from), Some(to)] = flight.ends.map(&site_of) {
             let [start, end] = [from, to].map(|site| site.foot + Vec3::Y * height * 1.02);
