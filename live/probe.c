@@ -177,12 +177,13 @@ int MPI_Request_free(MPI_Request *request) {
   EACH_9(F, t1, t2, t3, t4, t5, t6, t7, t8, t9), F(t10, 10), F(t11, 11), F(t12, 12)
 #define THIRTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, chosen, ...) chosen
 #define EACH(F, ...) \
-  THIRTEENTH(__VA_ARGS__, EACH_12, , , EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, )(F, __VA_ARGS__)
+  THIRTEENTH(__VA_ARGS__, EACH_12, , , EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, \
+             EACH_1, )(F, __VA_ARGS__)
 #define TYPED(type, number) type a##number
 #define BY_REFERENCE(type, number) MPI_Fint *a##number
 #define NAMED(type, number) a##number
 
-/* `then` follows a call that succeeds. It reads parameters through the macros of its language, so that it serves Fortran too. */
+/* `then` follows a call that succeeds. It reads parameters by the macros of the language that it is given. */
 #define WRAP_C(Name, then, ...)                             \
   int MPI_##Name(EACH(TYPED, __VA_ARGS__)) {                \
     static struct site site;                                \

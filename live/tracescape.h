@@ -191,7 +191,8 @@ TRACESCAPE_API void tracescape_sent(int peer, unsigned long long bytes) {
   for (unsigned step = 0; peer >= 0 && peer < ts->ranks && step < TS_PEERS; step++) {
     struct ts_peer *tried = &ts->peers[(first + step) % TS_PEERS];
     int found = TS_LOAD(tried->rank_plus_one);
-    if (!found) __atomic_compare_exchange_n(&tried->rank_plus_one, &found, peer + 1, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+    if (!found)
+      __atomic_compare_exchange_n(&tried->rank_plus_one, &found, peer + 1, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     if (!found || found == peer + 1) {
       slot = tried;
       break;
@@ -389,7 +390,8 @@ static void ts_measure(long long now, long long stopped) {
   for (int index = 0; index < count; index++) {
     long long time = ts_time_in(index, now), calls = TS_LOAD(ts->intervals[index].calls);
     if (time <= ts_sender.intervals[index].time) time = ts_sender.intervals[index].time;
-    ts_sender.intervals[index].is_new |= time != ts_sender.intervals[index].time || calls != ts_sender.intervals[index].calls;
+    ts_sender.intervals[index].is_new |= time != ts_sender.intervals[index].time;
+    ts_sender.intervals[index].is_new |= calls != ts_sender.intervals[index].calls;
     ts_sender.intervals[index].time = time, ts_sender.intervals[index].calls = calls;
   }
 }

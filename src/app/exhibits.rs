@@ -151,9 +151,10 @@ fn redraw(
         let last = exhibited.last_request.as_ref().map(|last| &last.showing);
         let is_same_run = exhibited.last_request.as_ref().is_some_and(|last| Arc::ptr_eq(&last.subject, subject));
         if exhibited.task.is_none() && (last != Some(&showing) || !is_same_run) {
-            // Each state of a growing run costs about as much as the one before.
+            // Each state of a growing run costs about as much as the one before, and should not be a frame late.
+            let share = if scene.clock.follows() { 3 * FRAME_SHARE } else { FRAME_SHARE };
             let is_quick = (is_same_run || scene.clock.is_live)
-                && exhibited.last_cost < FRAME_SHARE
+                && exhibited.last_cost < share
                 && last.is_some_and(|last| last.resembles(&showing));
             let differs = |last: &Showing| last.view != showing.view || last.moment.interval != showing.moment.interval;
             exhibited.is_rearranged = last.is_some_and(differs) || exhibited.eases_next;

@@ -60,7 +60,8 @@ int main(int argc, char **argv) {
   MPI_Comm_split(world, 0, -rank, &reversed);
   MPI_Comm_rank(reversed, &rank);
   for (int turn = 0; turn < 9; turn++)
-    MPI_Sendrecv(out, 100, MPI_BYTE, (rank + 1) % ranks, 6, in, 100, MPI_BYTE, MPI_ANY_SOURCE, 6, reversed, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, 100, MPI_BYTE, (rank + 1) % ranks, 6, in, 100, MPI_BYTE, MPI_ANY_SOURCE, 6, reversed,
+                 MPI_STATUS_IGNORE);
   MPI_Comm_free(&reversed);
   if (rank == 0) usleep(300000);
   MPI_Barrier(world);

@@ -120,7 +120,9 @@ impl ViewKind for Ring {
                 (point(angle(time), dial::PLATE, 0.0), if time > 0 { exact(time) } else { "0".to_owned() });
             drawing.labels.push(Label { gap: 8.0, ..Label::new(LabelStyle::Tick, text, at, at.normalize()) });
         }
-        let part = if are_marked { "iteration" } else { "equal stretch, as nothing repeats" };
+        let unmarked =
+            if lineup.run.catalog().is_sliced { "equal stretch" } else { "equal stretch, as nothing repeats" };
+        let part = if are_marked { "iteration" } else { unmarked };
         let mut legend = shares::legend(inputs.subject);
         legend.extend(lineup.highlights.legend());
         legend.push(LegendEntry::note("time runs clockwise, and turns go outwards"));

@@ -149,7 +149,7 @@ impl ViewKind for SpaceTime {
         cylinders::draw(&mut drawing, self, &frame, &highlights, &sites, &columns);
         threads::draw_blame(&mut drawing, run, &frame, &highlights, &sites, &columns, site_of);
         if run.catalog().is_sliced {
-            drawing.caption.legend.push(LegendEntry::note("sums per slice: wait from a third on, else the main band"));
+            drawing.caption.legend.push(LegendEntry::note("sums per slice, each in its main band"));
         } else if self.messages {
             threads::draw_messages(&mut drawing, inputs, &frame, &sites, site_of)?;
         }

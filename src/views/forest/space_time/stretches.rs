@@ -32,7 +32,7 @@ pub(super) fn of(run: &Run, processor: u32, frame: &Frame, cylinders: usize) -> 
             continue;
         }
         // Waiting is what the block is for, so a third of a bin is enough.
-        let band = if times[Band::Wait] > times.total() / 3 { Band::Wait } else { main };
+        let band = if times[Band::Wait] > times.total() / 3 && run.catalog().has_events() { Band::Wait } else { main };
         match stretches.last_mut().filter(|last| last.band == band) {
             Some(last) => last.range.to = range.to,
             None => stretches.push(Stretch { range, band, wait: None }),
