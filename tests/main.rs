@@ -6,22 +6,28 @@ mod bad_input;
 mod characteristics;
 mod commands;
 mod comparing;
+mod crowds;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;
 mod distributions;
 mod drawings;
 mod export;
+#[cfg(all(feature = "viewer", unix))]
+mod films;
 mod findings;
 mod folders;
 mod forests;
 mod grid_views;
 mod grids;
+mod immersion;
 mod intervals;
+mod lessons;
 #[cfg(target_os = "linux")]
 mod live;
 mod memory;
 mod memory_views;
+mod models;
 mod motion;
 #[cfg(feature = "viewer")]
 mod pictures;

@@ -6,17 +6,19 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
 use super::pace::Pace;
 use super::presenter::{Manner, Presenter};
 use super::watching::Watch;
-use super::{Screen, Shown, Step, Trouble, fonts};
+use super::{Screen, Shown, Step, Trouble};
 use crate::analysis::{Overview, Summary};
 use crate::prepare::{self, Options};
 use crate::run::{self, Progress};
 use crate::scene::Scene;
+use crate::scene::typeface::fonts;
 use crate::views::Subject;
 
 /// How often the window wakes by itself: to move the progress bar, and when there is nothing to do.
@@ -181,7 +183,7 @@ fn show_loaded(
     mut trouble: ResMut<Trouble>,
     mut pace: ResMut<Pace>,
     mut eye: Single<&mut Eye>,
-    mut window: Single<&mut Window>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
     mut presenter: ResMut<Presenter>,
     screen: Res<Screen>,
     watch: Res<Watch>,

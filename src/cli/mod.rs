@@ -11,14 +11,13 @@ mod diagnose;
 #[cfg(feature = "viewer")]
 mod explore;
 mod export;
+mod immersion_options;
 mod live;
 mod memory;
 mod predict;
 mod prepare;
 mod range_options;
-#[cfg(feature = "viewer")]
 mod render;
-#[cfg(feature = "viewer")]
 mod scene_options;
 mod simulate;
 mod summary;
@@ -60,8 +59,7 @@ enum Command {
     Memory(memory::Memory),
     Export(export::Export),
     Views(views::Views),
-    #[cfg(feature = "viewer")]
-    Render(render::Render),
+    Render(Box<render::Render>),
     Simulate(simulate::Simulate),
     Live(live::Live),
     #[cfg(feature = "viewer")]
@@ -79,7 +77,8 @@ struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
 const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, memory, export, \
-    views, simulate and live --headless. For the window, render and bench, build it without --no-default-features";
+    views, simulate, live --headless, and render for .wav and .glb. For the window, pictures, films and bench, \
+    build it without --no-default-features";
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -99,7 +98,6 @@ pub fn main() -> ExitCode {
         Some(Command::Memory(command)) => command.run(),
         Some(Command::Export(command)) => command.run(),
         Some(Command::Views(command)) => command.run(),
-        #[cfg(feature = "viewer")]
         Some(Command::Render(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
         Some(Command::Live(command)) => command.run(),

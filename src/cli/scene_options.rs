@@ -14,8 +14,9 @@ use crate::prepare::Options;
 use crate::run::text::counted;
 use crate::run::time::rounded;
 use crate::run::{NamedBlock, TimeSpec};
+use crate::scene::immersion::LONGEST_SIDE;
 use crate::scene::{Exhibit, Scene, Shows};
-use crate::views::{Skyscraper, Step, Subject, View};
+use crate::views::{Skyscraper, Step, Subject, Theme, View};
 
 #[derive(Clone, clap::Args)]
 pub(super) struct SceneOptions {
@@ -24,6 +25,10 @@ pub(super) struct SceneOptions {
     /// Further runs to compare it with.
     #[arg(value_name = "OTHER")]
     pub others: Vec<PathBuf>,
+    /// Opens one of the built-in lessons.
+    #[arg(long, value_name = "NAME", conflicts_with = "trace", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Scene::lesson_names()))]
+    lesson: Option<String>,
     /// How the clocks of further runs follow the first. By default by iteration, if all have as many, and else by share.
     #[arg(long, value_name = "BY")]
     align: Option<Alignment>,
@@ -62,28 +67,53 @@ pub(super) struct SceneOptions {
     /// Enters this room of the skyscraper, counted from 1 by how much they reveal.
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     room: Option<u16>,
+    /// The colours of the stage.
+    #[arg(long, ignore_case = true)]
+    theme: Option<Theme>,
     #[command(flatten)]
     reading: Options,
 }
 
 impl SceneOptions {
     pub fn is_demo(&self) -> bool {
-        self.trace.is_none()
+        self.trace.is_none() && self.lesson.is_none()
+    }
+
+    /// The first option that chooses what each stop of a tour chooses for itself.
+    pub fn choice_of_what_is_shown(&self) -> Option<&'static str> {
+        let options = [
+            ("--view", !self.view.is_empty()),
+            ("--at", self.at.is_some()),
+            ("--window", self.window.is_some()),
+            ("--from", self.range.from.is_some()),
+            ("--to", self.range.to.is_some()),
+            ("--select", self.select.is_some()),
+            ("--interval", self.interval.is_some()),
+            ("--finding", self.finding.is_some()),
+            ("--critical-path", self.critical_path),
+            ("--metrics", !self.metrics.is_empty()),
+            ("--room", self.room.is_some()),
+        ];
+        options.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
     /// The scene as it is before its run has been read.
     pub fn scene(&self) -> anyhow::Result<Scene> {
-        let has_unused_options = self.is_demo() && self.reading != Options::default();
+        let has_unused_options = self.trace.is_none() && self.reading != Options::default();
         ensure!(
             !has_unused_options,
             WrongUsage("--grid, --time-unit, --bands, --symbols, --program and --cache need a trace".to_owned())
         );
-        let mut scene = self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?;
+        let mut scene = match self.lesson.as_deref().and_then(Scene::lesson_named) {
+            Some(lesson) => lesson,
+            None => self.trace.as_ref().map_or_else(Scene::demo, |path| Scene::at(path, self.reading.clone()))?,
+        };
         if let Some(absent) = self.source.iter().find(|folder| !folder.is_dir()) {
             return Err(anyhow!("--source {}: there is no such folder", absent.display()));
         }
         scene.source_folders.splice(..0, self.source.iter().cloned());
         self.others.iter().try_for_each(|path| scene.compare_with(path, self.reading.clone()))?;
+        scene.theme = self.theme.unwrap_or(scene.theme);
         scene.clock.align = self.align.or(scene.clock.align);
         let saved = |name: &String| scene.exhibits.iter().find(|exhibit| exhibit.view.name() == name).cloned();
         let fresh = |name: &String| View::all().into_iter().find(|view| view.name() == name).map(Exhibit::new);
@@ -188,15 +218,16 @@ impl SceneOptions {
 
 /// The width and height of a picture.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "it is parsed only to be refused"))]
 pub(super) struct Size(pub UVec2);
 
 impl FromStr for Size {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=8192).contains(side));
+        let side = |text: &str| text.trim().parse().ok().filter(|side| (16..=LONGEST_SIDE).contains(side));
         let size =
             text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-        size.map(Self).ok_or_else(|| "write it as 1280x720, with 16 to 8192 pixels a side".to_owned())
+        size.map(Self).ok_or_else(|| format!("write it as 1280x720, with 16 to {LONGEST_SIDE} pixels a side"))
     }
 }

@@ -8,6 +8,7 @@ mod exhibit;
 mod file;
 mod findings;
 mod following;
+pub mod immersion;
 mod leads;
 pub mod lettering;
 mod listening;
@@ -16,6 +17,7 @@ mod runs;
 mod shot;
 mod showing;
 mod tour;
+pub mod typeface;
 mod walking;
 
 use std::collections::BTreeSet;
@@ -36,7 +38,7 @@ use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress, Run};
 use crate::sound;
-use crate::views::{Ageing, Inputs, Library, Moment, Subject};
+use crate::views::{Ageing, Inputs, Library, Moment, Subject, Theme};
 
 /// Where a scene's run comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +109,9 @@ pub struct Scene {
     /// When silent processors fade.
     #[serde(default)]
     pub ageing: Ageing,
+    /// The colours of the stage.
+    #[serde(default, skip_serializing_if = "Theme::is_dark")]
+    pub theme: Theme,
     /// What is heard.
     #[serde(default)]
     pub sound: sound::Settings,
@@ -133,6 +138,7 @@ impl Scene {
             finding: None,
             interval: None,
             ageing: Ageing::default(),
+            theme: Theme::default(),
             sound: sound::Settings::default(),
             lesson: None,
             tour: Vec::new(),
@@ -149,17 +155,13 @@ impl Scene {
             finding,
             ageing,
             peers: None,
+            sight: None,
         }
     }
 
     /// What a newcomer sees.
     pub fn demo() -> Result<Self, Error> {
         Self::parse(include_str!("../../scenes/demo.ron")).map_err(Error::at("demo".as_ref()))
-    }
-
-    /// The lessons, in teaching order.
-    pub fn lessons() -> Vec<Self> {
-        Vec::new()
     }
 
     /// Whether `path` is the name of a scene file.

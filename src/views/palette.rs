@@ -3,10 +3,11 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::Theme;
 use crate::run::Band;
 
 /// Red, green and blue in sRGB, and opacity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Colour(pub [u8; 4]);
 
@@ -19,6 +20,13 @@ impl Colour {
     pub fn faded(mut self, opacity: f32) -> Self {
         self.0[3] = (opacity * 255.0).round() as u8;
         self
+    }
+
+    /// Red, green and blue as amounts of light, and opacity, each from 0 to 1.
+    pub fn linear(self) -> glam::Vec4 {
+        let encoded = glam::Vec4::from(self.0.map(f32::from)) / 255.0;
+        let light = |level: f32| if level <= 0.04045 { level / 12.92 } else { ((level + 0.055) / 1.055).powf(2.4) };
+        encoded.truncate().map(light).extend(encoded.w)
     }
 
     /// This colour moved by `share` of the way to `other`.
@@ -113,9 +121,15 @@ pub const OPERATIONS: [Colour; 6] = [
     Colour::opaque(0xa8, 0xa2, 0x90),
 ];
 
-/// The colour of words that are written on a surface of this colour.
-pub fn ink_on(Colour([red, green, ..]): Colour) -> Colour {
-    if u32::from(red) + 2 * u32::from(green) > 460 { BACKGROUND } else { SELECTED }
+/// A light and a dark ink that no theme changes.
+pub(super) const FIXED_INKS: [Colour; 2] = [Colour::opaque(0xff, 0xff, 0xfe), Colour::opaque(0x09, 0x0c, 0x15)];
+
+/// The colour of words that are written on a `surface` of this colour. It changes with the theme if the surface does.
+pub fn ink_on(surface: Colour) -> Colour {
+    let brightness = |Colour([red, green, ..]): Colour| u32::from(red) + 2 * u32::from(green);
+    let is_bright = brightness(surface) > 460;
+    let is_fixed = is_bright == (brightness(Theme::Light.shown(surface)) > 410);
+    (if is_fixed { FIXED_INKS } else { [SELECTED, BACKGROUND] })[usize::from(is_bright)]
 }
 
 /// The colour of a class of cache misses.

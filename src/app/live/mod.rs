@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 
 pub use self::lags::Lags;
 use self::surveyor::{Fresh, Surveyor};
@@ -60,7 +61,7 @@ pub(super) struct Live {
 /// Opens the explorer on a feed, and returns when its window is closed.
 pub fn attend(attending: Attending, display: Display) -> anyhow::Result<Lags> {
     let lags = Lags::default();
-    window::open(display, None, |app| {
+    window::open(display, None, (None, None), |app| {
         let surveyor = Surveyor::start(attending.feed.clone(), app.world().resource::<Waker>().clone());
         let (state, lags) = (attending.feed.state(), lags.clone());
         lags.measure_in(app);
@@ -112,7 +113,7 @@ fn open(
     mut live: ResMut<Live>,
     mut trouble: ResMut<Trouble>,
     mut eye: Single<&mut Eye>,
-    mut window: Single<&mut Window>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
     screen: Res<Screen>,
 ) {
     let Live { attending, is_wanted: is_wanted @ true, is_hidden, newest: Some(newest), .. } = &mut *live else {

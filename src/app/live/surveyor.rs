@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::analysis::{Diagnosis, Overview, Summary};
-use crate::app::fonts;
 use crate::app::loading::Survey;
 use crate::app::pace::Waker;
 use crate::live::{Feed, Snapshot, State};
 use crate::run::{Nanos, Progress, Result};
+use crate::scene::typeface::fonts;
 use crate::views::Subject;
 
 /// The strip is made again for each state, from so many ranks.

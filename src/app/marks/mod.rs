@@ -1,63 +1,72 @@
 //! The mark renderer. Marks are records in storage buffers, not entities, and the vertex shader
 //! makes their faces. Text is drawn in the same pass, so that pictures keep it.
 
+mod frame;
 mod glyphs;
+mod painter;
 mod pass;
 mod pipelines;
-mod typeface;
+mod records;
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
-use bevy::render::extract_resource::{ExtractResource, ExtractResourcePlugin};
+use glam::{Affine3A, Vec3};
 
 use self::glyphs::Glyph;
-use self::typeface::Typeface;
-use crate::scene::{Lens, Placed, Shot, Staged, lettering};
+pub(super) use self::painter::{Painter, Target};
+pub(super) use self::pass::{Canvas, plugin};
+use crate::scene::immersion::{Head, Rig, Tint};
+use crate::scene::typeface::Typeface;
+use crate::scene::{Placed, Shot, Staged, lettering};
 use crate::views::{self, Drawing};
 
-/// All that the render world needs for one frame.
-#[derive(Resource, Clone, ExtractResource)]
+/// How many times as far as the camera's target the dome is.
+const DOME_DISTANCE: f32 = 40.0;
+
+/// All that is drawn of one shot, for any eye and any screen.
 pub(super) struct Picture {
-    lens: Lens,
-    pixels_per_point: f32,
+    pub head: Head,
+    pub tint: Tint,
     hovered: Option<u32>,
-    /// The floor first, then the exhibits.
+    /// The stage first, then the exhibits.
     drawings: Vec<Staged>,
     glyphs: Vec<Glyph>,
     atlas: Arc<Vec<u8>>,
-}
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((ExtractResourcePlugin::<Picture>::default(), pass::plugin));
 }
 
 /// Turns shots into pictures.
 pub(super) struct Composer {
     typeface: Typeface,
     floor: Arc<Drawing>,
+    dome: Arc<Drawing>,
 }
 
 impl Default for Composer {
     fn default() -> Self {
-        Self { typeface: Typeface::default(), floor: Arc::new(views::floor()) }
+        Self { typeface: Typeface::default(), floor: Arc::new(views::floor()), dome: Arc::new(views::dome()) }
     }
 }
 
 impl Composer {
     /// The shader lights the `hovered` processor in every exhibit, with no redrawing.
-    pub fn picture(&mut self, shot: &Shot, pixels_per_point: f32, hovered: Option<u32>) -> Picture {
-        let (lens, typeface) = (Lens::new(shot.pose, shot.viewport), &mut self.typeface);
-        let drawings = [&[(Placed::default(), Arc::clone(&self.floor))], &shot.drawings[..]].concat();
+    pub fn picture(&mut self, shot: &Shot, rig: &Rig, hovered: Option<u32>) -> Arc<Picture> {
+        let (head, tint, typeface) = (rig.head(shot), rig.tint(shot.theme), &mut self.typeface);
+        let far = head.world_from_head * Affine3A::from_scale(Vec3::splat(head.distance * DOME_DISTANCE));
+        let dome = head.is_surrounded.then(|| (Placed { transform: far, ..Placed::default() }, Arc::clone(&self.dome)));
+        let stage = dome.into_iter().chain([(Placed::default(), Arc::clone(&self.floor))]);
+        let drawings: Vec<_> = stage.filter(|_| !rig.is_transparent).chain(shot.drawings.iter().cloned()).collect();
         let lettered: Vec<_> = drawings.iter().map(|(placed, drawing)| (*placed, &**drawing)).collect();
-        let width_of = |words: &str, font| glyphs::width(typeface, words, font);
-        let lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), &lens, &width_of);
+        let width_of = |words: &str, font| typeface.line_width(words, font);
+        let mut lettering = lettering::arrange(&lettered, shot.subtitle.as_ref(), head, &width_of);
+        if rig.is_transparent {
+            lettering.drop_backing();
+        }
         let mut glyphs = Vec::new();
         typeface.make_room();
         for (placed, drawing) in &drawings {
-            glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &lens, pixels_per_point);
+            glyphs::inscribe(&mut glyphs, typeface, (*placed, &drawing.inscriptions), &head, tint);
         }
-        glyphs::set(&mut glyphs, typeface, &lettering, &lens, pixels_per_point);
-        Picture { lens, pixels_per_point, hovered, drawings, glyphs, atlas: typeface.atlas() }
+        glyphs::set(&mut glyphs, typeface, &lettering, &head, tint);
+        Arc::new(Picture { head, tint, hovered, drawings, glyphs, atlas: typeface.atlas() })
     }
 }

@@ -7,6 +7,7 @@ mod hint;
 mod input;
 mod inspector;
 mod intervals;
+mod lightening;
 mod live_bar;
 mod overlays;
 mod run_panel;
@@ -27,6 +28,7 @@ mod widgets;
 mod world;
 
 use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use self::commands::Destination;
@@ -34,12 +36,14 @@ use self::dialogs::Dialogs;
 use super::camera::Eye;
 use super::composing::Hovered;
 use super::exhibits::Exhibited;
+use super::gamepad::{Grip, Pads};
 use super::hearing::Hearing;
 use super::live::Live;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
 use super::presenter::Presenter;
 use super::shortcuts::{self, Command};
+use super::viewing::Viewing;
 use super::watching::Watch;
 use super::{Screen, Shown, Trouble};
 use crate::scene::{Exhibit, Scene, Stop, Subtitle, Viewport};
@@ -82,6 +86,8 @@ struct Desk {
     /// The stop that was last removed, and its index.
     removed_stop: Option<(usize, Stop)>,
     lessons: Option<Vec<Scene>>,
+    /// The stop at which the pointer last did something. At any other, it points at nothing.
+    pointed_at_stop: Option<usize>,
 }
 
 /// What the left panel holds.
@@ -112,11 +118,12 @@ struct Workings<'w, 's> {
     hearing: ResMut<'w, Hearing>,
     presenter: ResMut<'w, Presenter>,
     watch: Res<'w, Watch>,
+    viewing: Viewing<'w>,
     live: Option<ResMut<'w, Live>>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(input::plugin).add_systems(EguiPrimaryContextPass, show);
+    app.add_plugins((input::plugin, lightening::plugin)).add_systems(EguiPrimaryContextPass, show);
 }
 
 fn show(
@@ -124,8 +131,9 @@ fn show(
     mut desk: Local<Desk>,
     mut workings: Workings,
     mut hovered: ResMut<Hovered>,
-    window: Single<&Window>,
+    window: Single<&Window, With<PrimaryWindow>>,
     survey: Option<Res<Survey>>,
+    pads: Res<Pads>,
     exhibits: Query<&Exhibited>,
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -149,7 +157,9 @@ fn show(
     if takes_keys {
         desk.commands.extend(context.input_mut(|input| shortcuts::pressed(input, workings.presenter.0.is_some())));
     }
-    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| context.input(|input| !input.events.is_empty())) {
+    let is_gripped = follow_pads(&mut pads.grip(), desk, &mut workings);
+    let is_touched = is_gripped || context.input(|input| !input.events.is_empty());
+    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| is_touched) {
         outing.touch();
     }
 
@@ -164,10 +174,13 @@ fn show(
 
     let free = ui.available_rect_before_wrap();
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
-    let viewport = Viewport { size, min, max };
-    let viewport = if workings.presenter.0.is_some() { Subtitle::above(viewport) } else { viewport };
+    let shared = workings.viewing.eyes.share(Viewport { size, min, max });
+    let viewport = if workings.presenter.0.is_some() { Subtitle::above(shared) } else { shared };
     *workings.screen = Screen { viewport, pixels_per_point: context.pixels_per_point() };
-    let world = ui.allocate_rect(free.with_max_y(viewport.max.y), egui::Sense::CLICK | egui::Sense::DRAG);
+    let world = ui.allocate_rect(
+        free.with_max_y(max.y - (shared.max.y - viewport.max.y)),
+        egui::Sense::CLICK | egui::Sense::DRAG,
+    );
     if let Some(destination) = desk.destination.take() {
         commands::fly(destination, &mut workings);
         workings.pace.is_moving = true;
@@ -183,6 +196,16 @@ fn show(
     Ok(())
 }
 
+/// Returns whether a gamepad is being used.
+fn follow_pads(grip: &mut Grip, desk: &mut Desk, workings: &mut Workings) -> bool {
+    desk.commands.extend(grip.commands(workings.presenter.0.is_some()));
+    let moved = grip.movement(workings.pace.seconds, desk.is_flying).zip(workings.shown.as_deref_mut());
+    let Some((movement, shown)) = moved else { return !desk.commands.is_empty() };
+    workings.eye.steer(shown, movement);
+    workings.pace.is_moving = true;
+    true
+}
+
 fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, survey: Option<&Survey>) {
     let (height, is_touring) = (ui.available_height(), workings.presenter.0.is_some());
     top_bar::show(ui, desk, workings.shown.as_deref_mut());
@@ -191,7 +214,7 @@ fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, surv
         tour_bar::show_steps(ui, desk, shown, outing);
     } else if shown.is_demo {
         hint::show_invitation(ui);
-    } else if !shown.scene.others.is_empty() {
+    } else if !shown.scene.others.is_empty() && shown.scene.lesson.is_none() {
         runs::show_line(ui, desk, shown);
     } else if desk.left != Some(Left::Findings) && !shown.subject.run.is_counters_only() {
         findings::show_offer(ui, desk, shown);

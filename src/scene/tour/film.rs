@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::leg::{Leg, Visit};
 use crate::prepare::Error;
 use crate::run::{self, Progress};
-use crate::scene::{Scene, Shot, Showing, Staged, Viewport};
+use crate::scene::shot::staged;
+use crate::scene::{Placed, Scene, Shot, Showing, Staged, Viewport};
 use crate::sound::write_wav;
 use crate::views::Subject;
 
@@ -19,7 +20,7 @@ pub struct Film {
     legs: Vec<Leg>,
     viewport: Viewport,
     /// The last drawings, with the index of their leg and what they were drawn from.
-    drawn: Option<((usize, Vec<Showing>), Vec<Staged>)>,
+    drawn: Option<((usize, Vec<(Placed, Showing)>), Vec<Staged>)>,
 }
 
 impl Film {
@@ -85,14 +86,15 @@ impl Film {
         let leg @ Leg { visit, .. } = &self.legs[index];
         let mut scene = Scene { clock: visit.clock(seconds - leg.flight_seconds()), ..visit.scene.clone() };
         scene.clock.playing &= seconds >= leg.flight_seconds();
-        let inputs = (index, scene.exhibits.iter().map(|exhibit| scene.showing(exhibit, &visit.subject)).collect());
+        let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
+        let inputs = (index, scene.showings(&visit.subject, pose, self.viewport));
         let drawings = match self.drawn.take() {
             Some((known, drawings)) if known == inputs => drawings,
-            _ => scene.staged(&visit.subject)?,
+            _ => staged(&inputs.1, &visit.subject)?,
         };
         self.drawn = Some((inputs, drawings.clone()));
-        let (pose, subtitle) = (leg.pose(&scene, seconds, &self.viewport), visit.subtitle.clone());
-        Ok((scene, Shot { drawings: leg.blended(drawings, seconds), pose, viewport: self.viewport, subtitle }))
+        let (drawings, theme) = (leg.blended(drawings, seconds), scene.theme);
+        Ok((scene, Shot { drawings, pose, viewport: self.viewport, subtitle, theme }))
     }
 
     /// What is seen at `seconds`.
@@ -103,10 +105,20 @@ impl Film {
 
     /// Writes its sound track as a WAV file.
     pub fn write_sound(&mut self, file: impl Write + Seek, progress: &Progress) -> run::Result<()> {
-        let length = self.seconds();
+        self.write_sound_of(self.seconds(), |now| now, file, progress)
+    }
+
+    /// Writes `length` seconds of sound as a WAV file. `time` gives the time in the film for each time in the file.
+    pub fn write_sound_of(
+        &mut self,
+        length: f64,
+        time: impl Fn(f64) -> f64,
+        file: impl Write + Seek,
+        progress: &Progress,
+    ) -> run::Result<()> {
         write_wav(file, length, |now| {
             progress.report("Playing", (now * 10.0) as u64, (length * 10.0) as u64)?;
-            let (index, seconds) = self.find(now);
+            let (index, seconds) = self.find(time(now));
             let (scene, shot) = self.take(index, seconds)?;
             let rooms = shot.drawings.iter().filter_map(|(placed, drawing)| Some((*placed, drawing.room?)));
             scene.voicing(&self.legs[index].visit.subject, shot.pose, rooms, None)

@@ -6,6 +6,7 @@ use super::Stop;
 use super::flight::{Flight, eased, way_aside};
 use crate::prepare::Error;
 use crate::run::{self, Progress};
+use crate::scene::shot::staged;
 use crate::scene::{Clock, Placed, Pose, Scene, Shot, Staged, Subtitle, Viewport};
 use crate::views::{self, Aabb, Subject};
 
@@ -66,8 +67,8 @@ impl Visit {
         if let Some(block) = &stop.select {
             scene.select(&block.on(run.grid()).map_err(run::Error::Invalid)?, run);
         }
-        if std::mem::take(&mut scene.clock.playing) {
-            scene.clock.toggle(run);
+        if scene.clock.playing {
+            scene.clock.play_with_a_full_window(run);
         }
         let subtitle = scene.subtitle(stop, index, &subject)?;
         let reading = (subtitle.title.chars().count() + subtitle.caption.chars().count()) as f32 / LETTERS_PER_SECOND;
@@ -136,14 +137,16 @@ impl Leg {
         let kinds =
             |scene: &Scene| -> Vec<_> { scene.exhibits.iter().map(|it| (it.view.name(), it.run_index())).collect() };
         let is_in_place = kinds(left) == kinds(&visit.scene);
-        let (goal, mut obstacles) =
-            (visit.pose(&visit.scene, 0.0, &shot.viewport), visit.scene.staged(&visit.subject)?);
+        let goal = visit.pose(&visit.scene, 0.0, &shot.viewport);
+        let mut obstacles = staged(&visit.scene.showings(&visit.subject, goal, shot.viewport), &visit.subject)?;
         let (mut from, mut before) = (shot.pose, shot.drawings.clone());
         if !is_in_place {
             let aside = way_aside((from, &before), (goal, &obstacles), &shot.viewport);
             from = from.moved_by(aside);
             before.push((Placed::default(), Arc::new(views::floor())));
-            for (placed, _) in &mut before {
+            for (placed, drawing) in &mut before {
+                // Two captions would jostle for the top of the picture.
+                Arc::make_mut(drawing).caption = views::Caption::default();
                 placed.transform.translation += glam::Vec3A::from(aside);
             }
         }

@@ -1,9 +1,13 @@
 //! Captions that name figures of the run, such as `{duration}`, in place of holding them.
 
+mod facts;
+
 use std::str::FromStr;
 
+use self::facts::{Facts, ratio};
 use crate::analysis::Summary;
-use crate::run::text::{grouped, percent, prefixed, printable, serde_as_text, shortened};
+use crate::run::memory::MissClass;
+use crate::run::text::{grouped, percent, prefixed, printable, serde_as_text, shortened, significant};
 use crate::run::time::summed;
 use crate::run::{Band, Result};
 use crate::scene::Scene;
@@ -11,18 +15,8 @@ use crate::views::Subject;
 
 const LONGEST_CAPTION: usize = 600;
 
-/// What figures are taken from.
-struct Facts<'a> {
-    scene: &'a Scene,
-    subject: &'a Subject,
-    summary: &'a Summary,
-}
-
-impl Facts<'_> {
-    fn share_of(&self, band: Band) -> Option<String> {
-        let Summary { bands_s, duration_s, processors, .. } = self.summary;
-        Some(percent((*bands_s.get(&band)?)? / (duration_s * f64::from(*processors))))
-    }
+fn times(ratio: f64) -> String {
+    format!("{}×", significant(ratio, 3))
 }
 
 /// A figure in words, if the run has it.
@@ -30,15 +24,34 @@ type Figure = fn(&Facts<'_>) -> Option<String>;
 
 const FIGURES: &[(&str, Figure)] = &[
     ("processors", |facts| Some(grouped(facts.summary.processors.into()))),
+    ("workers", |facts| facts.summary.processors.checked_sub(1).map(|workers| grouped(workers.into()))),
     ("grid", |facts| Some(format!("{:#}", facts.subject.run.grid()))),
     ("duration", |facts| Some(summed(facts.summary.duration_s))),
+    ("work", |facts| facts.mean_work().map(summed)),
+    ("total_work", |facts| facts.time_in(Band::Compute).map(summed)),
+    ("total_wait", |facts| facts.time_in(Band::Wait).map(summed)),
+    ("speed_up", |facts| ratio(facts.time_in(Band::Compute)?, facts.summary.duration_s).map(times)),
+    ("slowdown", |facts| ratio(facts.summary.duration_s, facts.mean_work()?).map(times)),
     ("efficiency", |facts| facts.summary.efficiency.parallel.map(percent)),
     ("load_balance", |facts| facts.summary.efficiency.load_balance.map(percent)),
     ("compute", |facts| facts.share_of(Band::Compute)),
     ("wait", |facts| facts.share_of(Band::Wait)),
     ("transfer", |facts| facts.share_of(Band::Transfer)),
+    ("master", |facts| facts.share_of_duration(facts.master_time()?)),
+    ("serial", |facts| facts.share_of_duration(facts.serial_time()?)),
+    ("speed_up_limit", |facts| ratio(facts.time_in(Band::Compute)?, facts.serial_time()?).map(times)),
+    ("calls", |facts| Some(grouped(facts.calls()))),
+    ("tracing", |facts| facts.share_of_duration(facts.tracing_time()?)),
     ("messages", |facts| Some(grouped(facts.summary.messages.count))),
-    ("bytes", |facts| facts.summary.messages.bytes.map(|bytes| prefixed(bytes as f64, "B"))),
+    ("bytes", |facts| facts.bytes().map(|bytes| prefixed(bytes, "B"))),
+    ("bytes_per_rank", |facts| facts.most_sent().map(|bytes| prefixed(bytes, "B"))),
+    ("message_size", |facts| facts.message_size().map(|bytes| prefixed(bytes, "B"))),
+    ("message_time", |facts| facts.message_time().map(summed)),
+    ("throughput", |facts| ratio(facts.message_size()?, facts.message_time()?).map(|speed| prefixed(speed, "B/s"))),
+    ("accesses", |facts| facts.memory().map(|all| grouped(all.accesses))),
+    ("misses", |facts| facts.memory().map(|all| grouped(all.misses.total()))),
+    ("false_sharing", |facts| facts.memory().map(|all| grouped(all.misses[MissClass::FalseSharing]))),
+    ("stalled", |facts| facts.share_of_all_time(facts.memory()?.misses.cost() / 1e9)),
     ("verdict", |facts| Some(facts.subject.diagnosis.verdict.clone())),
     ("finding", |facts| {
         let diagnosis = &facts.subject.diagnosis;
