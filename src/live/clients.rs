@@ -165,7 +165,9 @@ impl Clients {
         let late = self.connections.iter().filter(|(_, connection)| connection.check_stall(now).is_err());
         let late: Vec<_> = late.map(|(&number, _)| number).collect();
         // The delay may have been the server's own.
-        late.iter().for_each(|&number| self.queue(number));
+        for &number in &late {
+            self.queue(number);
+        }
         self.read_in_turn();
         for number in late {
             if let Some(Err(refusal)) = self.connections.get(&number).map(|connection| connection.check_stall(now)) {

@@ -93,6 +93,7 @@ impl std::ops::AddAssign for Traffic {
 
 /// What a run is, and the names that its records refer to by index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts, and fields of the store")]
 pub struct Catalog {
     /// The format of the trace, or `simulated`.
     pub format: String,

@@ -44,7 +44,9 @@ fn troubles(ui: &mut Ui, State { counts, silent, refusals, fault, .. }: &State) 
     if counts.refused > 0 {
         alarm(ui, format!("{} refused", counted(counts.refused, "connection")), &refusals.join("\n"));
     }
-    fault.iter().for_each(|fault| alarm(ui, fault.clone(), "The run is still followed"));
+    if let Some(fault) = fault {
+        alarm(ui, fault.clone(), fault);
+    }
 }
 
 fn ranks(Counts { ranks, connected, .. }: Counts) -> String {

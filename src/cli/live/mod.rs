@@ -52,7 +52,7 @@ pub(super) struct Live {
     #[cfg(feature = "viewer")]
     #[command(flatten)]
     window: window::Options,
-    /// Only prints the path of the probe, for LD_PRELOAD. It is built with $MPICC, or else mpicc.
+    /// Only prints the path of the probe, to be preloaded. It is built with $MPICC, or else mpicc.
     #[arg(long, exclusive = true)]
     probe: bool,
     /// Only writes the C header, the probe's source and the examples into this folder.
