@@ -23,6 +23,8 @@ mod grids;
 mod immersion;
 mod intervals;
 mod lessons;
+#[cfg(target_os = "linux")]
+mod live;
 mod memory;
 mod memory_views;
 mod models;

@@ -20,9 +20,31 @@ const USUAL_SIZE: UVec2 = UVec2::new(1600, 900);
 pub fn explore(opening: Opening, stereo: Option<Stereo>, screens: Option<Rig>) -> anyhow::Result<()> {
     let mut job = Job::start(opening);
     job.check_start()?;
-    let display = display_size()?;
+    open(Display::find()?, Some(job), (stereo, screens), |_| {})
+}
+
+/// What a window needs.
+pub struct Display {
+    size: UVec2,
+    adapter: Adapter,
+}
+
+impl Display {
+    /// Fails with what to do about it, if there is none.
+    pub fn find() -> anyhow::Result<Self> {
+        Ok(Self { size: display_size()?, adapter: Adapter::probe()? })
+    }
+}
+
+/// Runs the window, with what `extend` adds to it.
+pub(super) fn open(
+    display: Display,
+    job: Option<Job>,
+    (stereo, screens): (Option<Stereo>, Option<Rig>),
+    extend: impl FnOnce(&mut App),
+) -> anyhow::Result<()> {
+    let Display { size: display, adapter } = display;
     let size = USUAL_SIZE.min(display);
-    let adapter = Adapter::probe()?;
     let window = Window {
         title: "tracescape".to_owned(),
         name: Some("tracescape".to_owned()),
@@ -40,7 +62,7 @@ pub fn explore(opening: Opening, stereo: Option<Stereo>, screens: Option<Rig>) -
         .add_plugins((watching::plugin, presenter::plugin, gamepad::plugin))
         .insert_resource(Screen { viewport, pixels_per_point: 1.0 })
         .insert_resource(Eyes { stereo: stereo.filter(|_| screens.is_none()), window: viewport })
-        .insert_resource(Loading(Some(job)));
+        .insert_resource(Loading(job));
     app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));
     if let Some(rig) = screens {
         let most = adapter.longest_side();
@@ -59,6 +81,7 @@ pub fn explore(opening: Opening, stereo: Option<Stereo>, screens: Option<Rig>) -
     if adapter.is_software {
         app.add_systems(Last, smooth_at_rest.in_set(Step::Compose));
     }
+    extend(&mut app);
     ensure!(app.run().is_success(), "{} failed to draw the window", adapter.name);
     Ok(())
 }
@@ -66,7 +89,7 @@ pub fn explore(opening: Opening, stereo: Option<Stereo>, screens: Option<Rig>) -
 /// A software driver has time for anti-aliasing only while nothing moves.
 fn smooth_at_rest(eye: Single<&Eye>, cameras: Query<&mut Msaa>, shown: If<Res<Shown>>) {
     for mut msaa in cameras {
-        msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.playing { Msaa::Sample4 } else { Msaa::Off });
+        msaa.set_if_neq(if eye.has_arrived && !shown.scene.clock.moves() { Msaa::Sample4 } else { Msaa::Off });
     }
 }
 

@@ -12,6 +12,7 @@ mod diagnose;
 mod explore;
 mod export;
 mod immersion_options;
+mod live;
 mod memory;
 mod predict;
 mod prepare;
@@ -60,6 +61,7 @@ enum Command {
     Views(views::Views),
     Render(Box<render::Render>),
     Simulate(simulate::Simulate),
+    Live(live::Live),
     #[cfg(feature = "viewer")]
     Bench(bench::Bench),
     /// Whatever else is asked of a build that draws nothing.
@@ -75,7 +77,7 @@ struct WrongUsage(String);
 
 #[cfg(not(feature = "viewer"))]
 const NO_VIEWER: &str = "this build has only the commands prepare, summary, diagnose, compare, predict, memory, export, \
-    views, simulate, and render for .wav and .glb. For the window, pictures, films and bench, \
+    views, simulate, live --headless, and render for .wav and .glb. For the window, pictures, films and bench, \
     build it without --no-default-features";
 
 /// Runs the command that the process was started with.
@@ -98,6 +100,7 @@ pub fn main() -> ExitCode {
         Some(Command::Views(command)) => command.run(),
         Some(Command::Render(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Live(command)) => command.run(),
         #[cfg(feature = "viewer")]
         Some(Command::Bench(command)) => command.run(),
     };

@@ -7,6 +7,7 @@ mod clock;
 mod exhibit;
 mod file;
 mod findings;
+mod following;
 pub mod immersion;
 mod leads;
 pub mod lettering;

@@ -2,6 +2,7 @@
 
 mod desktop;
 mod immersion;
+mod live;
 mod tours;
 
 use std::sync::{Mutex, PoisonError};

@@ -8,6 +8,7 @@ mod input;
 mod inspector;
 mod intervals;
 mod lightening;
+mod live_bar;
 mod overlays;
 mod run_panel;
 mod runs;
@@ -37,6 +38,7 @@ use super::composing::Hovered;
 use super::exhibits::Exhibited;
 use super::gamepad::{Grip, Pads};
 use super::hearing::Hearing;
+use super::live::Live;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
 use super::presenter::Presenter;
@@ -115,6 +117,7 @@ struct Workings<'w, 's> {
     presenter: ResMut<'w, Presenter>,
     watch: Res<'w, Watch>,
     viewing: Viewing<'w>,
+    live: Option<ResMut<'w, Live>>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -219,6 +222,9 @@ fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, surv
     }
     if height >= HEIGHT_FOR_STRIP_IN_TOUR || !is_touring {
         transport::show(ui, desk, shown, &survey.overview);
+    }
+    if let Some(live) = workings.live.as_deref_mut() {
+        live_bar::show(ui, desk, live, shown);
     }
     if shown.scene.sound.on {
         sound_bar::show(ui, desk, shown, &workings.hearing);

@@ -2,12 +2,10 @@
 
 use std::marker::PhantomData;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Pod;
 
-use super::StoreFile;
-use super::file::Chunk;
+use super::{Piece, StoreFile};
 use crate::run::{Nanos, Result};
 
 /// How many there are of the things that records refer to by index.
@@ -39,10 +37,9 @@ pub(in crate::run) trait Record: Pod + Send + Sync {
 
 /// A chunk of a table: some rows, over a stretch of time.
 struct Slab {
-    chunk: Chunk,
+    piece: Piece,
     /// The last time that it or any slab before it in its group covers.
     reach: Nanos,
-    checked: AtomicBool,
 }
 
 /// Consecutive rows that share their slabs.
@@ -66,7 +63,7 @@ impl<R: Record> Table<R> {
         let mut groups: Vec<Group> = Vec::new();
         for chunk in chunks {
             let (first_row, rows) = (chunk.header.first_row, chunk.header.rows);
-            let slab = Slab { chunk, reach: chunk.header.until, checked: AtomicBool::new(false) };
+            let slab = Slab { piece: Piece::new(chunk), reach: chunk.header.until };
             match groups.last_mut() {
                 Some(last) if (last.first_row, last.rows) == (first_row, rows) => {
                     let reach = last.slabs.last().map_or(slab.reach, |before| before.reach.max(slab.reach));
@@ -90,16 +87,12 @@ impl<R: Record> Table<R> {
     }
 
     fn piece(&self, slab: &Slab, row: usize) -> Result<&[R]> {
-        let unsound = || slab.chunk.damaged("a chunk contradicts itself");
-        let payload = &self.file.bytes[slab.chunk.payload()];
-        let (ends, records) = split::<R>(payload, slab.chunk.header.rows as usize).ok_or_else(unsound)?;
-        if !slab.checked.load(Ordering::Relaxed) {
-            self.file.verified(&slab.chunk)?;
-            if !records.iter().all(|record| record.is_within(&self.bounds)) {
-                return Err(unsound());
-            }
-            slab.checked.store(true, Ordering::Relaxed);
-        }
+        let unsound = || slab.piece.chunk.damaged("a chunk contradicts itself");
+        let rows = slab.piece.rows() as usize;
+        let is_sound = |payload: &[u8]| {
+            split::<R>(payload, rows).is_some_and(|split| split.1.iter().all(|record| record.is_within(&self.bounds)))
+        };
+        let (ends, records) = split::<R>(slab.piece.payload(&self.file, is_sound)?, rows).ok_or_else(unsound)?;
         let start = row.checked_sub(1).map_or(0, |previous| ends[previous]);
         records.get(start as usize..ends[row] as usize).ok_or_else(unsound)
     }
@@ -107,7 +100,7 @@ impl<R: Record> Table<R> {
     /// The last record of `row` before `time`.
     pub fn last_before(&self, row: u32, time: Nanos) -> Result<Option<&R>> {
         let (slabs, row) = self.slabs(row);
-        let Some(slab) = slabs[..slabs.partition_point(|slab| slab.chunk.header.from < time)].last() else {
+        let Some(slab) = slabs[..slabs.partition_point(|slab| slab.piece.chunk.header.from < time)].last() else {
             return Ok(None);
         };
         let piece = self.piece(slab, row)?;
@@ -118,11 +111,11 @@ impl<R: Record> Table<R> {
     pub fn touching(&self, row: u32, from: Nanos, to: Nanos) -> Result<impl Iterator<Item = &R>> {
         let (slabs, row) = self.slabs(row);
         let reaching = &slabs[slabs.partition_point(|slab| slab.reach < from)..];
-        let begun = reaching.iter().take_while(|slab| slab.chunk.header.from < to);
-        let pieces = begun.filter(|slab| slab.chunk.header.until >= from).map(|slab| {
+        let begun = reaching.iter().take_while(|slab| slab.piece.chunk.header.from < to);
+        let pieces = begun.filter(|slab| slab.piece.chunk.header.until >= from).map(|slab| {
             let piece = self.piece(slab, row)?;
             let before = |time| piece.partition_point(|record| record.time() < time);
-            Ok(piece.get(before(slab.chunk.header.from)..before(to)).unwrap_or_default())
+            Ok(piece.get(before(slab.piece.chunk.header.from)..before(to)).unwrap_or_default())
         });
         let pieces: Vec<&[R]> = pieces.collect::<Result<_>>()?;
         Ok(pieces.into_iter().flatten().filter(move |record| record.until() >= from))
