@@ -6,7 +6,7 @@ use tracescape::import::simulate::{Pattern, Simulation};
 use tracescape::scene::{Lead, Lens, Scene, Source, Viewport};
 use tracescape::views::{Action, Search, Shape, View, palette};
 
-use crate::support::{draw, load, planted, processors_in};
+use crate::support::{SAMPLE, draw, load, planted, processors_in};
 
 #[test]
 fn the_opening_scene_cuts_along_the_fault_and_slides_by_whole_iterations() {
@@ -99,4 +99,22 @@ fn a_finding_leads_to_its_layer_and_its_interval() {
     assert!(comparison.caption.title.contains("z=3"), "{:?}", comparison.caption);
     assert_eq!(scene.take_lead(Lead::Interval, &subject).unwrap().name(), "interval-tree");
     assert_eq!(subject.run.catalog().interval_name(scene.interval.unwrap()), "compute");
+}
+
+#[test]
+fn a_run_can_be_shown_before_it_is_diagnosed_and_keeps_what_the_user_did_meanwhile() {
+    let opening = Scene::at(SAMPLE.as_ref(), tracescape::prepare::Options::default()).unwrap();
+    let (mut glanced, mut diagnosed, progress) = (opening.clone(), opening, tracescape::run::Progress::default());
+    let run = glanced.open_run(&progress).unwrap();
+    let early = glanced.glance_at(run.clone()).unwrap();
+    for view in View::all().into_iter().filter(|view| view.misfit_among(&early).is_none()) {
+        assert!(!draw(&view, &glanced, &early).caption.title.is_empty(), "{}", view.name());
+    }
+    assert!(glanced.draw(0, &early).unwrap().caption.lines[1].0.starts_with("16 of 64 processors work 1.6×"));
+
+    diagnosed.load_with(run, &progress).unwrap();
+    let mut now = glanced.clone();
+    now.selection.insert(7);
+    let carried = now.carried_over(&glanced, diagnosed.clone());
+    assert_eq!((carried.selection, carried.clock), (now.selection, diagnosed.clock));
 }

@@ -11,7 +11,7 @@ const MOST_PROCESSORS: usize = 4096;
 const MOST_EVENTS: usize = 200;
 
 /// A run at a glance.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Overview {
     /// For equal stretches of time, the share of the processors' time in each band.
     pub bins: Vec<[f32; Band::ALL.len()]>,

@@ -1,7 +1,8 @@
 //! Opens runs on another thread. The run that is shown stays until the new one is ready.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,9 @@ use crate::views::Subject;
 const WAKE_WHILE_LOADING: Duration = Duration::from_millis(100);
 const WAKE_AT_REST: Duration = Duration::from_mins(1);
 
+/// A run with more spans and processors is shown while it is being diagnosed.
+const MOST_AWAITED: u64 = 3_000_000;
+
 /// What the panels show of the whole run.
 #[derive(Resource, Clone)]
 pub(super) struct Survey {
@@ -36,8 +40,12 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn of(subject: &Subject) -> run::Result<Self> {
+        Self::with(Overview::of(&subject.run, subject.telling.first())?, subject)
+    }
+
+    fn with(overview: Overview, subject: &Subject) -> run::Result<Self> {
         Ok(Self {
-            overview: Overview::of(&subject.run, subject.telling.first())?,
+            overview,
             summary: Summary::of(&subject.run, subject.run.whole())?,
             faces: subject.runs().into_iter().flat_map(fonts::needed_by).collect(),
         })
@@ -54,8 +62,8 @@ pub struct Opening {
     pub file: Option<PathBuf>,
     /// How to show its tour at once. A lesson is previewed by default.
     pub tour: Option<Manner>,
-    /// Changes the scene once its run has been read.
-    pub finish: Box<dyn FnOnce(&mut Scene, &Subject) -> anyhow::Result<()> + Send>,
+    /// Changes the scene once its run has been read, and again once that has been diagnosed.
+    pub finish: Box<dyn Fn(&mut Scene, &Subject) -> anyhow::Result<()> + Send>,
 }
 
 impl Opening {
@@ -73,7 +81,11 @@ pub(super) struct Job {
     pub progress: Progress,
     is_demo: bool,
     file: Option<PathBuf>,
-    tour: Option<Manner>,
+    pub tour: Option<Manner>,
+    /// The run before it is diagnosed, if that takes long.
+    glance: Mutex<Receiver<(Scene, Arc<Subject>, Survey)>>,
+    /// The scene that it was shown in.
+    pub glanced: Option<Scene>,
     /// Whether the camera and the tour stay where they are.
     is_reload: bool,
     thread: Option<JoinHandle<Loaded>>,
@@ -89,17 +101,41 @@ impl Job {
     fn with(Opening { mut scene, is_demo, file, tour, finish }: Opening, known: Option<Arc<Subject>>) -> Self {
         let (title, progress) = (scene.title(), Progress::default());
         let (reporter, tour) = (progress.clone(), tour.or(scene.lesson.as_ref().map(|_| Manner::Preview)));
+        let (early, glance) = mpsc::channel();
         let thread = std::thread::spawn(move || {
             let title = PathBuf::from(scene.title());
+            let load = |scene: &mut Scene| -> anyhow::Result<_> {
+                let run = scene.open_run(&reporter)?;
+                if scene.others.is_empty() && run.catalog().spans + run.processors().len() as u64 > MOST_AWAITED {
+                    let mut scene = scene.clone();
+                    let subject = scene.glance_at(Arc::clone(&run))?;
+                    let survey = Survey::with(Overview::default(), &subject).map_err(prepare::Error::at(&title))?;
+                    // What needs the diagnosis, such as a finding, fails now and is done later.
+                    _ = finish(&mut scene, &subject);
+                    _ = early.send((scene, Arc::new(subject), survey));
+                }
+                Ok(Arc::new(scene.load_with(run, &reporter)?))
+            };
             let subject = match known {
                 Some(subject) => scene.fit(&subject).map(|()| subject).map_err(prepare::Error::at(&title))?,
-                None => Arc::new(scene.load(&reporter)?),
+                None => load(&mut scene)?,
             };
             finish(&mut scene, &subject)?;
             let survey = Survey::of(&subject).map_err(prepare::Error::at(&title))?;
             Ok((scene, subject, survey))
         });
-        Self { title, progress, is_demo, file, tour, is_reload: false, thread: Some(thread), outcome: None }
+        Self {
+            title,
+            progress,
+            is_demo,
+            file,
+            tour,
+            glance: Mutex::new(glance),
+            glanced: None,
+            is_reload: false,
+            thread: Some(thread),
+            outcome: None,
+        }
     }
 
     fn has_finished(&mut self) -> bool {
@@ -156,6 +192,11 @@ impl Loading {
         self.start(scene.compare_with(path, Options::default()).map(|()| scene), trouble);
     }
 
+    /// The job whose run is shown while it is being diagnosed.
+    pub fn diagnosing(&mut self) -> Option<&mut Job> {
+        self.0.as_mut().filter(|job| job.glanced.is_some())
+    }
+
     pub fn start(&mut self, scene: Result<Scene, prepare::Error>, trouble: &mut Trouble) {
         trouble.0 = None;
         match scene {
@@ -187,28 +228,36 @@ fn show_loaded(
     mut presenter: ResMut<Presenter>,
     screen: Res<Screen>,
     watch: Res<Watch>,
+    before: Option<Res<Shown>>,
 ) {
-    let Some(mut job) = loading.0.take_if(Job::has_finished) else { return };
+    let Some(job) = &mut loading.0 else { return };
+    let is_done = job.has_finished();
+    let glance = job.glance.get_mut().ok().and_then(|glance| glance.try_recv().ok());
+    let Some(outcome) = job.outcome.take().or(glance.map(Ok)) else { return };
     pace.is_moving = true;
-    match job.outcome.take() {
-        Some(Ok((scene, subject, survey))) => {
+    match outcome {
+        Ok((scene, subject, survey)) => {
             let mut shown = Shown { scene, subject, is_demo: job.is_demo };
-            if !job.is_reload {
+            if let Some((glanced, now)) = job.glanced.take().zip(before) {
+                shown.scene = now.scene.carried_over(&glanced, shown.scene);
+            } else if !job.is_reload {
                 eye.arrive(shown.scene.pose(&shown.subject, &screen.viewport), job.is_demo);
                 watch.follow(job.file.take());
                 presenter.0 = None;
-                if let Some(manner) = job.tour {
-                    presenter.start(manner, &mut shown);
-                }
-            } else if let Some(outing) = &mut presenter.0 {
-                outing.go_to(outing.stop);
+            }
+            job.glanced = (!is_done).then(|| shown.scene.clone());
+            match (&mut presenter.0, job.tour) {
+                (Some(outing), _) => outing.go_to(outing.stop),
+                (None, Some(manner)) if is_done && !job.is_reload => presenter.start(manner, &mut shown),
+                _ => {}
             }
             window.title = format!("{} - tracescape", job.title);
             commands.insert_resource(survey);
             commands.insert_resource(shown);
         }
-        outcome => trouble.0 = outcome.and_then(Result::err).map(|error| error.to_string()),
+        Err(error) => trouble.0 = Some(error.to_string()),
     }
+    loading.0.take_if(|_| is_done);
 }
 
 fn set_wake(loading: Res<Loading>, mut settings: ResMut<WinitSettings>) {

@@ -27,6 +27,7 @@ impl Explore {
     pub fn run(self) -> anyhow::Result<()> {
         let Self { options, tour, present, booth, immersion } = self;
         let manners = [(tour, Manner::Preview), (present, Manner::Present), (booth, Manner::Booth)];
+        let noted = std::sync::Once::new();
         let screens = immersion.screens()?;
         let opening = Opening {
             scene: options.scene()?,
@@ -34,7 +35,7 @@ impl Explore {
             file: options.trace.clone().filter(|path| Scene::is_file(path)),
             tour: manners.into_iter().find_map(|(is_asked, manner)| is_asked.then_some(manner)),
             finish: Box::new(move |scene, subject| {
-                terminal::note_repairs_of_each(&subject.runs());
+                noted.call_once(|| terminal::note_repairs_of_each(&subject.runs()));
                 options.fit(scene, subject)
             }),
         };

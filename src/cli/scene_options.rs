@@ -70,6 +70,9 @@ pub(super) struct SceneOptions {
     /// The colours of the stage.
     #[arg(long, ignore_case = true)]
     theme: Option<Theme>,
+    /// In `render` and `bench`, draws at once, with no findings, in a time that hardly depends on the number of events.
+    #[arg(long, conflicts_with_all = ["others", "finding", "critical_path"])]
+    no_diagnosis: bool,
     #[command(flatten)]
     reading: Options,
 }
@@ -209,7 +212,14 @@ impl SceneOptions {
     /// Reads the scene and its run, with a progress bar.
     pub fn load(&self) -> anyhow::Result<(Scene, Subject)> {
         let mut scene = self.scene()?;
-        let subject = terminal::with_progress(|progress| scene.load(progress))?;
+        let subject = terminal::with_progress(|progress| {
+            let run = scene.open_run(progress)?;
+            if self.no_diagnosis && scene.others.is_empty() {
+                scene.glance_at(run)
+            } else {
+                scene.load_with(run, progress)
+            }
+        })?;
         terminal::note_repairs_of_each(&subject.runs());
         self.fit(&mut scene, &subject)?;
         Ok((scene, subject))

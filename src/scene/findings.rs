@@ -149,6 +149,22 @@ impl Scene {
         }
     }
 
+    /// The scene that was fitted to the `diagnosed` run, with what the user has since changed of the `glanced` one.
+    pub fn carried_over(&self, glanced: &Self, diagnosed: Self) -> Self {
+        fn newest<T: Clone + PartialEq>(now: &T, glanced: &T, diagnosed: T) -> T {
+            if now == glanced { diagnosed } else { now.clone() }
+        }
+        Self {
+            exhibits: newest(&self.exhibits, &glanced.exhibits, diagnosed.exhibits),
+            camera: newest(&self.camera, &glanced.camera, diagnosed.camera),
+            clock: newest(&self.clock, &glanced.clock, diagnosed.clock),
+            selection: newest(&self.selection, &glanced.selection, diagnosed.selection),
+            interval: newest(&self.interval, &glanced.interval, diagnosed.interval),
+            finding: diagnosed.finding,
+            ..self.clone()
+        }
+    }
+
     /// Clears the selection and the chosen finding.
     pub fn let_go(&mut self) {
         self.selection.clear();

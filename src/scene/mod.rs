@@ -22,6 +22,7 @@ mod walking;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,7 @@ pub use self::listening::SECONDS_PER_LAYER;
 pub use self::shot::{Shot, Staged};
 pub use self::showing::Showing;
 pub use self::tour::{Film, Knob, Leg, Lesson, MOST_STOPS, Notch, Stop, Visit, Words};
+use crate::analysis::Diagnosis;
 use crate::import::simulate::Simulation;
 use crate::prepare::{self, Error, GridOption, Options};
 use crate::run::{self, Progress, Run};
@@ -209,21 +211,48 @@ impl Scene {
         }
     }
 
-    fn survey(&self, run: Run, source: &Source, progress: &Progress) -> Result<Subject, Error> {
-        let mut subject = Subject::new(run, progress).map_err(Error::at(source.path()))?;
+    fn survey(
+        &self,
+        run: Arc<Run>,
+        source: &Source,
+        diagnosis: Option<Diagnosis>,
+        progress: &Progress,
+    ) -> Result<Subject, Error> {
+        let subject = match diagnosis {
+            Some(diagnosis) => Subject::diagnosed(run, diagnosis),
+            None => Subject::new(run, progress),
+        };
+        let mut subject = subject.map_err(Error::at(source.path()))?;
         subject.library = Library::new(self.source_folders.clone(), source.path());
         Ok(subject)
     }
 
-    fn open_runs(&self, progress: &Progress) -> Result<Subject, Error> {
-        let mut subject = self.survey(self.source.open(progress)?, &self.source, progress)?;
+    /// Opens its first run.
+    pub fn open_run(&self, progress: &Progress) -> Result<Arc<Run>, Error> {
+        self.source.open(progress).map(Arc::new)
+    }
+
+    fn open_runs(&self, first: Arc<Run>, progress: &Progress) -> Result<Subject, Error> {
+        let mut subject = self.survey(first, &self.source, None, progress)?;
         self.load_others(&mut subject, progress)?;
         Ok(subject)
     }
 
     /// Opens the scene's runs, and fits the scene to them. It returns the first, which holds the others.
     pub fn load(&mut self, progress: &Progress) -> Result<Subject, Error> {
-        let subject = self.open_runs(progress)?;
+        self.load_with(self.open_run(progress)?, progress)
+    }
+
+    /// The same, if the `first` run is open.
+    pub fn load_with(&mut self, first: Arc<Run>, progress: &Progress) -> Result<Subject, Error> {
+        let subject = self.open_runs(first, progress)?;
+        self.fit(&subject).map_err(Error::at(self.source.path()))?;
+        Ok(subject)
+    }
+
+    /// Fits a scene of one `run` to it with no diagnosis. That reads next to none of its events.
+    pub fn glance_at(&mut self, run: Arc<Run>) -> Result<Subject, Error> {
+        let subject = self.survey(run, &self.source, Some(Diagnosis::absent()), &Progress::default())?;
         self.fit(&subject).map_err(Error::at(self.source.path()))?;
         Ok(subject)
     }

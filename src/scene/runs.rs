@@ -106,7 +106,7 @@ impl Scene {
         if self.others.is_empty() {
             return Ok(());
         }
-        let load = |source: &Source| self.survey(source.open(progress)?, source, progress);
+        let load = |source: &Source| self.survey(source.open(progress)?.into(), source, None, progress);
         let others = self.others.iter().map(load).collect::<Result<_, _>>()?;
         first.join(others, self.run_names()).map_err(Error::at(self.title().as_ref()))
     }

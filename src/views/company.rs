@@ -137,7 +137,7 @@ impl Subject {
 
     /// The run of each of those.
     pub fn runs(&self) -> Vec<&Run> {
-        self.members().map(|member| &member.run).collect()
+        self.members().map(|member| &*member.run).collect()
     }
 
     /// The run with this index, or else the first.

@@ -20,7 +20,7 @@ const PROBES: u32 = 24;
 /// What the exhibits show.
 pub struct Subject {
     /// The run.
-    pub run: Run,
+    pub run: Arc<Run>,
     /// The metrics that it has data for.
     pub metrics: Vec<Metric>,
     /// The same without repeats, starting with those that best tell its processors apart.
@@ -73,14 +73,16 @@ pub(super) fn probed_windows(moment: Moment) -> impl Iterator<Item = TimeRange> 
 
 impl Subject {
     /// Surveys `run`.
-    pub fn new(run: Run, progress: &Progress) -> Result<Self> {
+    pub fn new(run: impl Into<Arc<Run>>, progress: &Progress) -> Result<Self> {
+        let run = run.into();
         let diagnosis = Diagnosis::of(&run, progress)?;
         progress.report("Surveying", 0, 1)?;
         Self::diagnosed(run, diagnosis)
     }
 
     /// The same with a `diagnosis` that may be of an earlier state of the run.
-    pub fn diagnosed(run: Run, diagnosis: Diagnosis) -> Result<Self> {
+    pub fn diagnosed(run: impl Into<Arc<Run>>, diagnosis: Diagnosis) -> Result<Self> {
+        let run = run.into();
         let metrics = Metric::available(&run);
         let bands = Band::ALL.into_iter().filter(|&band| metrics.contains(&Metric::Band(band))).collect();
         let telling = telling_order(&run, &metrics)?;

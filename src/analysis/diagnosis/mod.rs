@@ -93,6 +93,19 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
+    /// What stands in for one that has not been made.
+    pub fn absent() -> Self {
+        Self {
+            verdict: "The run has not been diagnosed.".to_owned(),
+            findings: Vec::new(),
+            wait_states_s: None,
+            critical_path: None,
+            training: None,
+            search: Vec::new(),
+            period: None,
+        }
+    }
+
     /// Tests every hypothesis on `run`.
     pub fn of(run: &Run, progress: &Progress) -> Result<Self> {
         progress.report("Diagnosing", 0, 1)?;

@@ -31,7 +31,10 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         }
         Command::ToggleFindings => desk.toggle(Left::Findings),
         Command::Dismiss if workings.trouble.0.is_some() => workings.trouble.0 = None,
-        Command::Dismiss if workings.loading.0.is_some() => workings.loading.0 = None,
+        Command::Tour(manner) if let Some(job) = workings.loading.diagnosing() => job.tour = Some(manner),
+        Command::Dismiss if workings.loading.0.as_ref().is_some_and(|job| job.glanced.is_none()) => {
+            workings.loading.0 = None;
+        }
         Command::Dismiss if desk.shows_help => desk.shows_help = false,
         Command::OpenLesson(index) => {
             if let Some(lesson) = desk.lessons.iter().flatten().nth(index) {

@@ -8,6 +8,7 @@ use crate::analysis::{CriticalPath, Diagnosis, Finding, Training};
 use crate::app::Shown;
 use crate::app::presenter::Manner;
 use crate::app::shortcuts::Command;
+use crate::run::Progress;
 use crate::run::text::{capitalised, counted, grouped, percent, shortened};
 use crate::run::time::summed;
 use crate::scene::Lead;
@@ -41,6 +42,15 @@ pub(super) fn show_offer(ui: &mut Ui, desk: &mut Desk, shown: &Shown) {
                         .on_hover_text(&finding.text);
                 });
             });
+        });
+    });
+}
+
+pub(super) fn show_search_under_way(ui: &mut Ui, progress: &Progress) {
+    egui::Panel::top("offer").frame(theme::bar_frame()).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.add(egui::ProgressBar::new(progress.state().1).desired_width(120.0).desired_height(6.0));
+            ui.label("Looking for what is slow. You can look around meanwhile.");
         });
     });
 }

@@ -210,6 +210,8 @@ fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, surv
     let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey) else { return };
     if let Some(outing) = &workings.presenter.0 {
         tour_bar::show_steps(ui, desk, shown, outing);
+    } else if let Some(job) = workings.loading.diagnosing() {
+        findings::show_search_under_way(ui, &job.progress);
     } else if shown.is_demo {
         hint::show_invitation(ui);
     } else if !shown.scene.others.is_empty() && shown.scene.lesson.is_none() {

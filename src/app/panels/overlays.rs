@@ -33,7 +33,7 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
             ui.label(trouble);
             command_button(ui, &mut desk.commands, Command::Dismiss, Button::new("Close"));
         });
-    } else if let Some(job) = &workings.loading.0 {
+    } else if let Some(job) = workings.loading.0.as_ref().filter(|job| job.glanced.is_none()) {
         card(world, "loading", Align2::CENTER_CENTER, 0.0, |ui| {
             let (stage, share) = job.progress.state();
             ui.set_width(CARD_WIDTH);

@@ -46,8 +46,11 @@ impl Scene {
     ) -> Result<Visit, Error> {
         let blame = |error| Error::at(self.source.path())(run::Error::Invalid(format!("stop {}: {error}", index + 1)));
         let scene = self.with_stop(stop).map_err(blame)?;
-        let subject =
-            if scene.source == self.source { Arc::clone(subject) } else { Arc::new(scene.open_runs(progress)?) };
+        let subject = if scene.source == self.source {
+            Arc::clone(subject)
+        } else {
+            Arc::new(scene.open_runs(scene.open_run(progress)?, progress)?)
+        };
         Visit::of(stop, index, scene, subject).map_err(blame)
     }
 }
