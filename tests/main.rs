@@ -6,6 +6,7 @@ mod bad_input;
 mod characteristics;
 mod commands;
 mod comparing;
+mod cuts;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;

@@ -17,6 +17,19 @@ pub struct Messages {
     pub bytes: Option<u64>,
 }
 
+/// Where a cut lies in the full run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CutOut {
+    /// The time in the full run that is 0 here.
+    pub from_s: f64,
+    /// The length of the full run.
+    pub full_duration_s: f64,
+    /// The length of the slices, if only their sums were kept.
+    pub step_s: Option<f64>,
+    /// The messages that its ranks sent to those that were not kept.
+    pub messages_left_out: u64,
+}
+
 /// A run, or a window of it, in numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Summary {
@@ -34,6 +47,9 @@ pub struct Summary {
     pub ranks: u32,
     /// The number of ranks in the job, if the trace holds only some of them.
     pub job_ranks: Option<u32>,
+    /// What the run is a part of, if it is a cut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut: Option<CutOut>,
     /// The spans that begin in the window or last into it.
     pub spans: u64,
     /// The sizes of the grid's axes.
@@ -92,6 +108,12 @@ impl Summary {
             processors: run.processor_ids().end,
             ranks: run.ranks(),
             job_ranks: catalog.job_ranks,
+            cut: catalog.cut.map(|cut| CutOut {
+                from_s: seconds(cut.start),
+                full_duration_s: seconds(cut.duration),
+                step_s: cut.step.map(seconds),
+                messages_left_out: cut.messages_left_out,
+            }),
             spans: if catalog.has_events() { regions.iter().map(|region| region.calls).sum() } else { 0 },
             grid: run.grid().sizes().to_vec(),
             grid_axes: run.grid().is_named().then(|| run.grid().axis_names()),

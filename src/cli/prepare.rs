@@ -2,37 +2,71 @@
 
 use std::path::{Path, PathBuf};
 
-use super::terminal;
-use crate::prepare::{self, Options};
-use crate::run::Run;
-use crate::run::text::counted;
+use anyhow::ensure;
 
-/// Reads a trace once, and keeps it as a .tscape run that opens at once.
+use super::range_options::RangeOptions;
+use super::{WrongUsage, terminal};
+use crate::export::{RankSet, Slice};
+use crate::prepare::{self, Options};
+use crate::run::builder::Cut;
+use crate::run::text::counted;
+use crate::run::{Run, TimeSpec};
+
+/// Reads a trace once, and keeps it or a part of it as a .tscape run that opens at once.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tracescape prepare run.paje.gz -o run.tscape
-  tracescape prepare run.trace --grid 16x4 --time-unit ms -o other.tscape")]
+  tracescape prepare run.trace --grid 16x4 --time-unit ms -o other.tscape
+  tracescape prepare run.tscape --from 40% --to 45% --ranks z=2 -o plane.tscape
+  tracescape prepare run.tscape --step 1% -o coarse.tscape")]
 pub(super) struct Prepare {
-    /// The trace: plain, gzip or zstd.
+    /// The trace: plain, gzip or zstd. To keep a part, it may be a prepared run too.
     trace: PathBuf,
     /// The file to write.
     #[arg(short, long, value_name = "RUN.tscape")]
     output: PathBuf,
+    #[command(flatten)]
+    range: RangeOptions,
+    /// Only these ranks: their numbers (0-15,32) or a block of the grid (x=2-3,z=1).
+    #[arg(long, value_name = "SET")]
+    ranks: Option<RankSet>,
+    /// Only sums over slices of this length (100ms, or 1% of the range), and no single spans or messages.
+    #[arg(long, value_name = "T")]
+    step: Option<TimeSpec>,
     #[command(flatten)]
     reading: Options,
 }
 
 impl Prepare {
     pub fn run(self) -> anyhow::Result<()> {
-        let run =
-            terminal::with_progress(|progress| prepare::prepare(&self.trace, &self.output, &self.reading, progress))?;
+        let Self { trace, output, reading, .. } = &self;
+        let run = if self.is_cut() {
+            prepare::check_replaceable(output)?;
+            self.save_cut(&terminal::with_progress(|progress| prepare::open(trace, reading, progress))?)?
+        } else {
+            terminal::with_progress(|progress| prepare::prepare(trace, output, reading, progress))?
+        };
         terminal::note_repairs(&run);
-        report_written(&self.output, &run)
+        report_written(output, &run)
+    }
+
+    fn is_cut(&self) -> bool {
+        self.range.is_given() || self.ranks.is_some() || self.step.is_some()
+    }
+
+    fn save_cut(&self, run: &Run) -> anyhow::Result<Run> {
+        let range = self.range.resolve(run, run.whole())?;
+        let processors = Slice::new(run, range, self.ranks.as_ref()).map_err(WrongUsage)?.processors().collect();
+        let cut = Cut { range, processors, step: self.step.map(|step| step.resolve(range.length())) };
+        ensure!(cut.step != Some(0), WrongUsage("--step must be at least a nanosecond".to_owned()));
+        let Self { trace, output, reading, .. } = self;
+        Ok(terminal::with_progress(|progress| prepare::save_cut((run, &cut), trace, output, reading, progress))?)
     }
 }
 
 pub(super) fn report_written(path: &Path, run: &Run) -> anyhow::Result<()> {
     let (processors, catalog) = (counted(run.processors().len() as u64, "processor"), run.catalog());
     let (spans, messages) = (counted(catalog.spans, "span"), counted(catalog.messages.count, "message"));
-    terminal::print([format!("{}: {processors}, grid {}, {spans}, {messages}", path.display(), run.grid())])
+    let cut = run.share_of_time().map(|time| format!(", {time}")).unwrap_or_default();
+    terminal::print([format!("{}: {processors}, grid {}, {spans}, {messages}{cut}", path.display(), run.grid())])
 }

@@ -17,9 +17,13 @@ pub(super) struct RangeOptions {
 }
 
 impl RangeOptions {
+    pub fn is_given(self) -> bool {
+        self.from.or(self.to).is_some()
+    }
+
     /// The range in `run`, where what is left out is as in `otherwise`.
     pub fn resolve(self, run: &Run, otherwise: TimeRange) -> anyhow::Result<TimeRange> {
-        if self.from.is_none() && self.to.is_none() {
+        if !self.is_given() {
             return Ok(otherwise);
         }
         ensure!(run.catalog().has_timeline, "the run is a profile, which has no times to choose from");

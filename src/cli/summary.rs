@@ -63,6 +63,7 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
     let rows = [
         ("Format", summary.format.clone() + lack),
         ("Duration", exact(run.catalog().duration)),
+        ("Cut", cut(run).unwrap_or_default()),
         ("Range", if window == run.whole() { String::new() } else { window.to_string() }),
         ("Processors", grouped(summary.processors.into()) + &ranks.unwrap_or_default()),
         ("Grid", format!("{} ({})", run.grid(), summary.grid_source.explanation())),
@@ -79,6 +80,12 @@ fn facts(run: &Run, summary: &analysis::Summary, window: TimeRange) -> Vec<Strin
         ("  of GPUs", summary.gpu_efficiency.as_ref().map(efficiency).unwrap_or_default()),
     ];
     rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!("{name:<12}{value}")).collect()
+}
+
+fn cut(run: &Run) -> Option<String> {
+    let left_out = Some(run.catalog().cut?.messages_left_out).filter(|&count| count > 0);
+    let left_out = left_out.map(|count| format!(", without {} to other ranks", counted(count, "message")));
+    Some(run.share_of_time()? + &left_out.unwrap_or_default())
 }
 
 fn first_names<'a>(mut names: impl Iterator<Item = &'a String>) -> String {

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::import::{self, MemoryOptions, simulate::Simulation};
-use crate::run::builder::Builder;
+use crate::run::builder::{Builder, Cut};
 use crate::run::memory::Geometry;
 use crate::run::text::printable;
 use crate::run::time::TimeUnit;
@@ -68,6 +68,10 @@ impl Options {
         self.clone().paths().map(std::mem::take).collect()
     }
 
+    fn inputs(&self, trace: &Path) -> Vec<PathBuf> {
+        [trace.to_owned()].into_iter().chain(self.files()).collect()
+    }
+
     fn user_grid(&self) -> Result<Option<UserGrid>, Error> {
         self.grid.as_ref().map(GridOption::read).transpose()
     }
@@ -113,13 +117,27 @@ pub fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Run, 
 /// Prepares a trace and keeps the result at `output`.
 pub fn prepare(path: &Path, output: &Path, options: &Options, progress: &Progress) -> Result<Run, Error> {
     if is_prepared(path) {
-        return Err(Error::at(path)(run::Error::Invalid("it is already prepared".to_owned())));
+        return Err(Error::at(path)(run::Error::Invalid(
+            "it is already prepared. To keep a part of it, give --from, --to, --ranks or --step".to_owned(),
+        )));
     }
-    let inputs: Vec<_> = [path.to_owned()].into_iter().chain(options.files()).collect();
     let grid = options.user_grid()?;
-    keep(output, &inputs, |file| {
+    keep(output, &options.inputs(path), |file| {
         let builder = read(path, options, progress)?;
         builder.finish(file, grid, progress).map_err(|cause| blame(cause, path, output))
+    })
+}
+
+/// Keeps the part `cut` of `run`, which was opened from `path` with `options`, at `output`.
+pub fn save_cut(
+    (run, cut): (&Run, &Cut),
+    path: &Path,
+    output: &Path,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Run, Error> {
+    keep(output, &options.inputs(path), |file| {
+        cut.write(run, file, progress).map_err(|cause| blame(cause, path, output))
     })
 }
 

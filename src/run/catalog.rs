@@ -91,6 +91,19 @@ impl std::ops::AddAssign for Traffic {
     }
 }
 
+/// Where a run that is a part of another lies in that one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CutFrom {
+    /// The time in the full run that is 0 here.
+    pub start: Nanos,
+    /// The length of the full run.
+    pub duration: Nanos,
+    /// The length of the slices, if only their sums were kept.
+    pub step: Option<Nanos>,
+    /// The messages that its ranks sent to those that were not kept.
+    pub messages_left_out: u64,
+}
+
 /// What a run is, and the names that its records refer to by index.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Catalog {
@@ -105,6 +118,9 @@ pub struct Catalog {
     /// Whether its timeline is only [sums per slice of time](super::slices).
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_sliced: bool,
+    /// What it is a part of, if it is a cut.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut: Option<CutFrom>,
     /// Where the ranks sit.
     pub grid: Grid,
     /// Whether its ranks are really the threads of a lone process.

@@ -26,7 +26,7 @@ mod waits;
 pub use band::{Band, BandTimes};
 pub use band_rules::{BandRules, is_collective};
 pub use block::{Block, NamedBlock};
-pub use catalog::{Catalog, Communicator, Gpu, Interval, Measure, Series, Source, Traffic};
+pub use catalog::{Catalog, Communicator, CutFrom, Gpu, Interval, Measure, Series, Source, Traffic};
 pub use error::Error;
 pub use grid::GridShape;
 pub use grid_source::{Grid, GridSource};

@@ -42,6 +42,13 @@ impl GridShape {
         self.placement = Some(Arc::new(Placement { positions, cells, filled, spans }));
         Some(self)
     }
+
+    /// This grid with ranks only in `cells`, which become its first cells and stay where they are.
+    pub(super) fn with_only(mut self, cells: &[u32]) -> Option<Self> {
+        let placement = self.placement.take();
+        let position = |&cell: &u32| placement.as_ref().map_or(cell, |placed| placed.positions[cell as usize]);
+        self.with_cells_at(cells.iter().map(position).collect())
+    }
 }
 
 fn first_of_each_rank(processors: &[Processor]) -> impl Iterator<Item = (u32, &Processor)> {

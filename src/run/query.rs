@@ -169,6 +169,15 @@ impl Run {
         Some(format!("{} of {}", grouped(self.ranks().into()), counted(self.catalog.job_ranks?.into(), "rank")))
     }
 
+    /// Such as `2 s to 3 s of 10 s, in steps of 50 ms`, if the run is a cut.
+    pub fn share_of_time(&self) -> Option<String> {
+        let cut = self.catalog.cut?;
+        let range = TimeRange::new(cut.start, cut.start.saturating_add(self.catalog.duration));
+        let part = if range.length() == cut.duration { "all".to_owned() } else { range.to_string() };
+        let step = cut.step.map(|step| format!(", in steps of {}", super::time::rounded(step))).unwrap_or_default();
+        Some(format!("{part} of {}{step}", super::time::rounded(cut.duration)))
+    }
+
     /// What the trace calls `processor`.
     pub fn processor_name(&self, processor: u32) -> &str {
         let end = |processor: u32| self.processors()[processor as usize].name_end as usize;

@@ -113,7 +113,9 @@ pub(super) fn slow_transfers(evidence: &mut Evidence<'_>) -> Result<Outcome> {
     }
     let moving = if evidence.waits.total() > 0.0 { "moving data, waiting aside" } else { "moving data" };
     let (doing, advice) = match mean_message(evidence) {
-        _ if catalog.is_sliced => ("communicating", "Sums per slice do not tell waiting from transfer.".to_owned()),
+        _ if catalog.is_sliced && catalog.waiting_s.is_none() => {
+            ("communicating", "Sums per slice do not tell waiting from transfer.".to_owned())
+        }
         _ if catalog.waiting_s.is_none() => {
             ("communicating", "A profile does not tell waiting from transfer.".to_owned())
         }

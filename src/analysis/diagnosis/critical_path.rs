@@ -65,7 +65,7 @@ pub struct CriticalPath {
 impl CriticalPath {
     pub(super) fn of(evidence: &Evidence<'_>) -> Result<Option<Self>> {
         let run = evidence.run;
-        if run.catalog().waiting_s.is_none() || run.is_counters_only() {
+        if run.catalog().waiting_s.is_none() || run.catalog().is_sliced || run.is_counters_only() {
             return Ok(None);
         }
         let legs = walk_back(evidence)?;

@@ -26,7 +26,7 @@ pub(super) fn main_causes(evidence: &Evidence<'_>) -> Vec<usize> {
 
 pub(super) fn locks(evidence: &mut Evidence<'_>) -> Outcome {
     let lost = evidence.waits.in_state(WaitState::Lock).min(evidence.unclaimed(&[Band::Wait]));
-    if evidence.run.catalog().waiting_s.is_none() {
+    if evidence.run.catalog().waiting_s.is_none() || evidence.run.catalog().is_sliced {
         return Outcome::Untestable;
     } else if evidence.share(lost) < NOTEWORTHY {
         return Outcome::False(evidence.share(lost));
@@ -102,6 +102,7 @@ fn unexplained(evidence: &Evidence<'_>, band: Band, lost: f64) -> Finding {
     let suspects = evidence.ranked(silent.map(|(&region, sum)| (region, sum.time)), Some(whole));
     let why_not = match () {
         () if !run.catalog().has_timeline => "A profile does not tell waiting from transfer, nor who is waited for.",
+        () if run.catalog().is_sliced && run.catalog().waiting_s.is_some() => "Sums per slice do not say for whom.",
         () if run.catalog().is_sliced => "Sums per slice do not tell waiting from transfer, nor who is waited for.",
         () if run.catalog().job_ranks.is_some() => "The ranks that are waited for may not be in the trace.",
         () => "The trace does not say for whom.",

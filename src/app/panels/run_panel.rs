@@ -22,6 +22,9 @@ pub(super) fn show(ui: &mut Ui, shown: &Shown, summary: &Summary) {
         if let Some(ranks) = run.share_of_job() {
             row(ui, None, "in the trace", &ranks);
         }
+        if let Some(time) = run.share_of_time() {
+            row(ui, None, "cut", &time);
+        }
         if run.catalog().has_events() {
             row(ui, None, "spans", &grouped(summary.spans));
         }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::calls::{Call, Handshake};
-use super::finish::{Finisher, table};
+use super::finish::Finisher;
+use super::groups::table;
 use super::spool::Taken;
 use super::steps::{self, Steps};
 use super::waiting::Judge;
@@ -49,9 +50,7 @@ impl Finisher {
             let totals = checkpoints.last().map(|last| last.totals_at(self.duration));
             self.layout.processors[processor].totals += totals.unwrap_or_default();
             self.totals.collectives += collectives.len() as u64;
-            for wait in waits {
-                self.totals.waiting[wait.state() as usize] += i128::from(wait.lost);
-            }
+            self.totals.add_waits(waits);
         }
         let tables = [
             table(Checkpoint::TAG, group.start, &rows, |rows| &rows.checkpoints),

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Builder;
 use super::calls::{self, Call, Handshake, ThreadBarrier};
 use super::counters::counter_row;
+use super::groups::{groups, table};
 use super::layout::Layout;
 use super::packed::Packed;
 use super::pairing::{Paired, StateEvent, WholeSpan};
@@ -82,7 +83,7 @@ impl Builder {
         let weight = |finisher: &Finisher, processor: usize| finisher.bands.len(processor as u32);
         finisher.write_round(&mut writer, ("Wait states", progress), weight, Finisher::encode_bands)?;
         let counters = &finisher.builder.counters;
-        for group in groups(finisher.builder.series.len(), |series| counters.len(series as u32), |_| false) {
+        for group in groups(0..finisher.builder.series.len(), |series| counters.len(series as u32), |_| false) {
             writer.append(finisher.encode_counters(group)?)?;
         }
         writer.append(finisher.encode_strays()?)?;
@@ -99,27 +100,6 @@ impl Builder {
         self.finish(&file, grid, progress)?;
         Run::open(&file)
     }
-}
-
-/// The chunks of one table for consecutive processors, from the `first` on.
-pub(super) fn table<T, R: Record>(tag: [u8; 4], first: usize, rows: &[T], row: fn(&T) -> &[R]) -> Vec<EncodedChunk> {
-    encode_rows(tag, first as u32, &rows.iter().map(row).collect::<Vec<_>>())
-}
-
-/// Splits rows into groups: wide, so that one instant lies in few chunks, yet small in memory.
-fn groups(rows: usize, weight: impl Fn(usize) -> usize, joins_previous: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-    let mut groups = Vec::new();
-    let (mut start, mut records) = (0, 0);
-    for row in 0..rows {
-        records += weight(row);
-        let width = row + 1 - start;
-        let is_full = (width >= 32 && records >= 1 << 17) || records >= 1 << 22 || width >= 4096;
-        if row + 1 == rows || (is_full && !joins_previous(row + 1)) {
-            groups.push(start..row + 1);
-            (start, records) = (row + 1, 0);
-        }
-    }
-    groups
 }
 
 impl Finisher {
@@ -163,7 +143,7 @@ impl Finisher {
     ) -> Result<()> {
         let (processors, mut waiting) = (self.layout.processors.len(), Vec::new());
         let is_further_stream = |processor: usize| self.layout.processors[processor].kind() == Kind::Stream;
-        for group in groups(processors, |processor| weight(self, processor), is_further_stream) {
+        for group in groups(0..processors, |processor| weight(self, processor), is_further_stream) {
             progress.report(stage, group.start as u64, processors as u64)?;
             let (encoded, written) = rayon::join(|| encode(self, group), || writer.append(waiting));
             written?;

@@ -5,7 +5,8 @@ use super::layout::Layout;
 use crate::run::grid_inference::{self, Pair};
 use crate::run::store::{self, EncodedChunk};
 use crate::run::{
-    Band, Catalog, Gpu, Grid, GridShape, GridSource, Nanos, Result, Series, Traffic, Unfinished, WaitState, limits,
+    Band, Catalog, Gpu, Grid, GridShape, GridSource, Nanos, Operation, Processor, Result, Series, Traffic, Unfinished,
+    Wait, WaitState, limits,
 };
 
 /// What is summed up while the processors are written.
@@ -21,6 +22,14 @@ pub(super) struct Totals {
     pub waiting: [i128; WaitState::ALL.len()],
     pub unfinished: Vec<Unfinished>,
     pub last_heard: Vec<(u32, Nanos)>,
+}
+
+impl Totals {
+    pub fn add_waits(&mut self, waits: &[Wait]) {
+        for wait in waits {
+            self.waiting[wait.state() as usize] += i128::from(wait.lost);
+        }
+    }
 }
 
 pub(super) fn sections(
@@ -58,6 +67,7 @@ pub(super) fn sections(
         origin,
         has_timeline,
         is_sliced: false,
+        cut: None,
         grid,
         ranks_are_threads: layout.ranks_are_threads,
         job_ranks: Some(builder.job_ranks).filter(|&ranks| ranks as usize > hosts.len()),
@@ -83,10 +93,20 @@ pub(super) fn sections(
         other_links: builder.other_links,
         repairs: builder.repairs.list(&builder.places),
     };
+    describing(&layout.processors, layout.names, &builder.operations.list, &catalog)
+}
+
+/// The chunks that end every store.
+pub(super) fn describing(
+    processors: &[Processor],
+    names: String,
+    operations: &[Operation],
+    catalog: &Catalog,
+) -> Result<[EncodedChunk; 4]> {
     Ok([
-        EncodedChunk::section(store::PROCESSORS, bytemuck::cast_slice(&layout.processors).to_vec()),
-        EncodedChunk::section(store::NAMES, layout.names.into_bytes()),
-        EncodedChunk::section(store::OPERATIONS, bytemuck::cast_slice(&builder.operations.list).to_vec()),
-        EncodedChunk::section(store::CATALOG, serde_json::to_vec(&catalog).map_err(std::io::Error::from)?),
+        EncodedChunk::section(store::PROCESSORS, bytemuck::cast_slice(processors).to_vec()),
+        EncodedChunk::section(store::NAMES, names.into_bytes()),
+        EncodedChunk::section(store::OPERATIONS, bytemuck::cast_slice(operations).to_vec()),
+        EncodedChunk::section(store::CATALOG, serde_json::to_vec(catalog).map_err(std::io::Error::from)?),
     ])
 }

@@ -12,7 +12,7 @@ use bytemuck::{Pod, Zeroable};
 
 pub(super) use self::query::Slices;
 pub use self::writing::{Recorder, SlicedRun};
-use super::store::Bounds;
+use super::store::{self, Bounds, EncodedChunk};
 use super::{Band, BandTimes, Direction, Nanos, limits};
 
 /// What a [`Sum`] adds up.
@@ -167,6 +167,10 @@ impl Slice {
     /// The room that it takes.
     pub fn size(&self) -> usize {
         self.bytes().len()
+    }
+
+    pub(super) fn chunk(&self) -> EncodedChunk {
+        EncodedChunk::piece(store::SLICE, self.rows, self.time, self.bytes().to_vec())
     }
 
     fn bytes(&self) -> &[u8] {

@@ -82,6 +82,7 @@ impl SlicedRun {
             origin: 0,
             has_timeline: true,
             is_sliced: true,
+            cut: None,
             grid: grid.clone(),
             ranks_are_threads: false,
             job_ranks: None,
@@ -138,7 +139,7 @@ impl Recorder {
         let new = &run.slices[run.slices.partition_point(|slice| slice.time <= self.until)..];
         let fitting = new.last().map_or(0, |last| (most_bytes / last.size()).clamp(1, new.len()));
         for slice in &new[new.len() - fitting..] {
-            self.writer.append([EncodedChunk::piece(store::SLICE, slice.rows, slice.time, slice.bytes().to_vec())])?;
+            self.writer.append([slice.chunk()])?;
             self.until = slice.time;
         }
         Ok(self.writer.append(run.sections(grid)?)?)
