@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod characteristics;
+mod cluster;
 mod commands;
 mod comparing;
 mod cuts;

@@ -4,12 +4,14 @@ use std::fs::File;
 use std::path::Path;
 
 use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 
 use super::archive::is_archive;
 use super::folder::{Folder, Meter};
 use super::input::Input;
 use super::trace::{Trace, plain_name};
-use super::{FORMATS, Format, unreadable};
+use super::{FORMATS, Format, chrome, unreadable};
+use crate::run::team::Team;
 use crate::run::text::shortened;
 use crate::run::{Error, Progress, Result};
 
@@ -20,23 +22,28 @@ const MOST_LOOKED_AT: usize = 5000;
 /// A `.cubex` is an archive, and may come in one.
 const MOST_NESTED_ARCHIVES: usize = 2;
 
+const PACKED: Error = Error::Indivisible("it is in an archive, which would have to be unpacked first");
+
 fn format_of(head: &[u8]) -> Option<usize> {
     FORMATS.iter().position(|format| (format.recognises)(head))
 }
 
-pub(super) fn discover(path: &Path, progress: &Progress) -> Result<(&'static Format, Trace)> {
+pub(super) fn discover(path: &Path, team: &Team, progress: &Progress) -> Result<(&'static Format, Trace)> {
     if path.is_dir() {
-        return search(Folder::Disk(path.to_owned()), 0, progress);
+        return search(Folder::Disk(path.to_owned()), 0, team, progress);
+    } else if !team.is_alone() && !path.metadata()?.is_file() {
+        return Err(Error::Indivisible("it is a pipe"));
     }
     let file = File::open(path)?;
     let input = Meter::new(file.metadata()?.len(), progress).open("", file)?.text();
     if is_archive(input.head()) {
-        return search(Folder::of_archive(input, Some(path))?, 1, progress);
+        team.is_alone().then_some(()).ok_or(PACKED)?;
+        return search(Folder::of_archive(input, Some(path))?, 1, team, progress);
     }
     let format = format_of(input.head()).ok_or_else(|| Error::Invalid(unreadable::why(&input)))?;
     let folder = Folder::Disk(path.parent().unwrap_or(path).to_owned());
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Ok((&FORMATS[format], Trace::new(folder, vec![name], Some(input), progress)))
+    Ok((&FORMATS[format], Trace::new(folder, (vec![name], 0..1), Some(input), progress)))
 }
 
 fn is_packed_run(input: &Input) -> bool {
@@ -46,7 +53,7 @@ fn is_packed_run(input: &Input) -> bool {
 }
 
 /// What the files at one depth of a folder are.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Level {
     folders: Vec<String>,
     /// Each with the index of its format.
@@ -56,15 +63,22 @@ struct Level {
     archives: Vec<String>,
     /// The rest, each with the reason if there is one to give.
     others: Vec<(String, Option<String>)>,
+    /// The traces that this member of a team has looked into, and will read.
+    #[serde(skip)]
+    own: HashSet<String>,
 }
 
 impl Level {
     /// Sorts what is in the `inner` folders, unless more than `most` of it is of no use.
-    fn of(folder: &Folder, inner: &[String], most: usize, progress: &Progress) -> Result<Self> {
+    fn of(folder: &Folder, inner: &[String], most: usize, team: &Team, progress: &Progress) -> Result<Self> {
         let (mut level, meter) = (Self::default(), Meter::new(u64::MAX, progress));
-        for within in inner {
-            let listed = folder.list(within);
-            let (files, folders) = if within.is_empty() { listed? } else { listed.unwrap_or_default() };
+        let mut listings = inner.iter().map(|within| match folder.list(within) {
+            Err(_) if !within.is_empty() => Ok(Listing::default()),
+            listed => listed,
+        });
+        let share = (!team.is_alone()).then(|| share_of(&mut listings, team));
+        for listed in share.into_iter().chain(listings.take(if team.is_alone() { inner.len() } else { 0 })) {
+            let (files, folders) = listed?;
             level.folders.extend(folders);
             for name in files {
                 match folder.open(&name, &meter).map(Input::text) {
@@ -86,7 +100,15 @@ impl Level {
                 }
             }
         }
-        Ok(level)
+        let mut all = Self { own: level.traces.iter().map(|(_, name)| name.clone()).collect(), ..Self::default() };
+        for level in team.gather(level)? {
+            all.folders.extend(level.folders);
+            all.traces.extend(level.traces);
+            all.packed_runs.extend(level.packed_runs);
+            all.archives.extend(level.archives);
+            all.others.extend(level.others);
+        }
+        Ok(all)
     }
 
     fn into_trace(self, format: usize, folder: Folder, progress: &Progress) -> Result<Trace> {
@@ -95,7 +117,10 @@ impl Level {
         // A file that is named like those of the other ranks must not go missing in silence.
         let pattern = |name: &str| plain_name(name).replace(|letter: char| letter.is_ascii_digit(), "");
         let patterns: HashSet<_> = names.iter().map(|name| pattern(name)).collect();
-        let mut trace = Trace::new(folder, names, None, progress);
+        let is_own = |name: &&String| self.own.contains(*name);
+        let first = names.iter().take_while(|name| !is_own(name)).count();
+        let share = first..first + names.iter().filter(is_own).count();
+        let mut trace = Trace::new(folder, (names, share), None, progress);
         if FORMATS[format].has_a_file_per_process {
             trace.lost = self
                 .others
@@ -108,12 +133,29 @@ impl Level {
     }
 }
 
+/// The files and the folders in a folder.
+type Listing = (Vec<String>, Vec<String>);
+
+/// This member's part of all that is in `listings`. Only the leader asks the file system for them.
+fn share_of(listings: impl Iterator<Item = Result<Listing>>, team: &Team) -> Result<Listing> {
+    let listed: Vec<_> = if team.leads() { listings.collect::<Result<_>>()? } else { Vec::new() };
+    let (files, folders): (Vec<_>, Vec<_>) = listed.into_iter().unzip();
+    let files = team.concat(files.concat())?;
+    let by_writer: Vec<_> = files.chunk_by(|a, b| chrome::have_one_writer(a, b)).collect();
+    Ok((by_writer[team.share(by_writer.iter().map(|files| files.len() as u64))].concat(), folders.concat()))
+}
+
 /// Takes the run that lies nearest to the top of `folder`.
-fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result<(&'static Format, Trace)> {
+fn search(
+    folder: Folder,
+    archives_opened: usize,
+    team: &Team,
+    progress: &Progress,
+) -> Result<(&'static Format, Trace)> {
     let (mut inner, mut looked_at, mut advice) = (vec![String::new()], 0, None);
     let mut failure = None;
     for _ in 0..DEEPEST {
-        let level = Level::of(&folder, &inner, MOST_LOOKED_AT.saturating_sub(looked_at), progress)?;
+        let level = Level::of(&folder, &inner, MOST_LOOKED_AT.saturating_sub(looked_at), team, progress)?;
         let format = level.traces.iter().map(|&(format, _)| format).min();
         // A table or an export is often saved beside the run that it was made from.
         let is_outranked =
@@ -123,10 +165,11 @@ fn search(folder: Folder, archives_opened: usize, progress: &Progress) -> Result
         }
         let is_sure = !level.packed_runs.is_empty();
         let found = match &(if is_sure { level.packed_runs } else { level.archives })[..] {
+            [_] if !team.is_alone() => return Err(PACKED),
             [name] if archives_opened < MOST_NESTED_ARCHIVES => {
                 let archive =
                     Folder::of_archive(folder.open(name, &Meter::new(folder.size(name).unwrap_or(0), progress))?, None);
-                let found = archive.and_then(|archive| search(archive, archives_opened + 1, progress));
+                let found = archive.and_then(|archive| search(archive, archives_opened + 1, team, progress));
                 Some(found.map_err(|error| Input::blame(name, error)))
             }
             names @ [_, _, ..] => Some(Err(several_runs(names))),

@@ -30,6 +30,7 @@ pub use self::csv::read_coordinates;
 pub use self::memory::MemoryOptions;
 use self::trace::Trace;
 use crate::run::builder::Builder;
+use crate::run::team::Team;
 use crate::run::time::TimeUnit;
 use crate::run::{BandRules, Error, Progress, Result};
 
@@ -80,7 +81,23 @@ pub fn read(
     memory: MemoryOptions,
     progress: &Progress,
 ) -> Result<Builder> {
-    let (format, mut trace) = discovery::discover(path, progress)?;
+    read_share(Team::default(), path, rules, unit, memory, progress)
+}
+
+/// The same for one member of a `team`, which reads only its share of the processes.
+pub fn read_share(
+    team: Team,
+    path: &Path,
+    rules: BandRules,
+    unit: Option<TimeUnit>,
+    memory: MemoryOptions,
+    progress: &Progress,
+) -> Result<Builder> {
+    let (format, mut trace) = discovery::discover(path, &team, progress)?;
+    let is_by_rank = [chrome::FORMAT.name, csv::FORMAT.name].contains(&format.name) && trace.names().len() > 1;
+    if !(team.is_alone() || is_by_rank || format.name == otf2::FORMAT.name) {
+        return Err(Error::Indivisible("it is neither OTF2 nor a folder with a timeline for each rank"));
+    }
     if unit.is_some() && !format.takes_time_unit {
         return Err(Error::Invalid(format!("{} states its own unit of time; leave out --time-unit", format.about)));
     }
@@ -90,7 +107,7 @@ pub fn read(
         ));
     }
     (trace.unit, trace.memory) = (unit, memory);
-    let mut builder = Builder::new(format.name, rules);
+    let mut builder = Builder::new(format.name, rules).in_team(team);
     trace.note_faults(&mut builder);
     (format.read)(&mut trace, &mut builder)?;
     Ok(builder)

@@ -1,5 +1,7 @@
 //! What a reader is given: the files that were recognised as its format, and those beside them.
 
+use std::ops::Range;
+
 use super::MemoryOptions;
 use super::folder::{Folder, Meter};
 use super::input::Input;
@@ -13,6 +15,8 @@ pub(super) struct Trace {
     folder: Folder,
     /// There is at least one, and only one unless the format has a file for each process.
     names: Vec<String>,
+    /// Those of the `names` that this member of a team reads.
+    pub share: Range<usize>,
     /// The file that the user named, which may be a pipe and so is opened only once.
     opened: Option<Input>,
     meter: Meter,
@@ -24,9 +28,14 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    pub fn new(folder: Folder, names: Vec<String>, opened: Option<Input>, progress: &Progress) -> Self {
-        let meter = Meter::new(names.iter().filter_map(|name| folder.size(name)).sum(), progress);
-        Self { folder, names, opened, meter, lost: Vec::new(), unit: None, memory: MemoryOptions::default() }
+    pub fn new(
+        folder: Folder,
+        (names, share): (Vec<String>, Range<usize>),
+        opened: Option<Input>,
+        progress: &Progress,
+    ) -> Self {
+        let meter = Meter::new(names[share.clone()].iter().filter_map(|name| folder.size(name)).sum(), progress);
+        Self { folder, names, share, opened, meter, lost: Vec::new(), unit: None, memory: MemoryOptions::default() }
     }
 
     pub fn progress(&self) -> &Progress {
@@ -57,13 +66,13 @@ impl Trace {
         Ok(if input.name.is_empty() { input } else { input.text() })
     }
 
-    /// Lets `read` have each recognised file, and names that file in its errors.
+    /// Lets `read` have each recognised file of the share, and names that file in its errors.
     pub fn read_each(
         &mut self,
         builder: &mut Builder,
         mut read: impl FnMut(Input, &mut Builder) -> Result<()>,
     ) -> Result<()> {
-        for index in 0..self.names.len() {
+        for index in self.share.clone() {
             let input = self.open(index, builder)?;
             let name = input.name.clone();
             read(input, builder).map_err(|error| Input::blame(&name, error))?;

@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use crate::import::{self, MemoryOptions, simulate::Simulation};
 use crate::run::builder::{Builder, Cut};
 use crate::run::memory::Geometry;
+use crate::run::team::Team;
 use crate::run::text::printable;
 use crate::run::time::TimeUnit;
 use crate::run::{self, BandRules, Progress, Run, UserGrid, store};
 
+pub mod cluster;
 mod grid_option;
 mod output;
 
 pub use grid_option::GridOption;
-pub use output::{discard_unfinished_outputs, write_atomically};
+pub use output::{Draft, discard_unfinished_outputs, write_atomically};
 
 /// What the user knows about a trace that the trace does not say.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, clap::Args)]
@@ -109,7 +111,7 @@ pub fn open(path: &Path, options: &Options, progress: &Progress) -> Result<Run, 
         return open_prepared(path, options, grid).map_err(Error::at(path));
     }
     on_own_threads(path, || {
-        let builder = read(path, options, progress)?;
+        let builder = read(Team::default(), path, options, progress)?;
         builder.into_run(grid, progress).map_err(|cause| blame(cause, path, &std::env::temp_dir()))
     })
 }
@@ -123,7 +125,7 @@ pub fn prepare(path: &Path, output: &Path, options: &Options, progress: &Progres
     }
     let grid = options.user_grid()?;
     keep(output, &options.inputs(path), |file| {
-        let builder = read(path, options, progress)?;
+        let builder = read(Team::default(), path, options, progress)?;
         builder.finish(file, grid, progress).map_err(|cause| blame(cause, path, output))
     })
 }
@@ -190,10 +192,10 @@ fn blame(cause: run::Error, input: &Path, output: &Path) -> Error {
     Error::at(if matches!(cause, run::Error::Io(_)) { output } else { input })(cause)
 }
 
-fn read(path: &Path, options: &Options, progress: &Progress) -> Result<Builder, Error> {
+fn read(team: Team, path: &Path, options: &Options, progress: &Progress) -> Result<Builder, Error> {
     let read_rules = |file: &Path| BandRules::with_overrides(&std::fs::read_to_string(file)?);
     let rules = options.bands.as_deref().map(|file| read_rules(file).map_err(Error::at(file))).transpose()?;
-    import::read(path, rules.unwrap_or_default(), options.time_unit, options.for_memory(), progress)
+    import::read_share(team, path, rules.unwrap_or_default(), options.time_unit, options.for_memory(), progress)
         .map_err(Error::at(path))
 }
 

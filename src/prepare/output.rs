@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::NamedTempFile;
 
 use super::Error;
 use crate::run;
@@ -21,31 +22,76 @@ pub fn discard_unfinished_outputs() {
     }
 }
 
+/// A temporary file that is removed if the process is ended while this lives.
+pub(super) struct Unfinished(PathBuf);
+
+impl Unfinished {
+    pub fn at(path: &Path) -> Self {
+        unfinished().push(path.to_owned());
+        Self(path.to_owned())
+    }
+}
+
+impl Drop for Unfinished {
+    fn drop(&mut self) {
+        unfinished().retain(|path| *path != self.0);
+    }
+}
+
+/// An output under a temporary name, which is removed unless it is kept.
+pub struct Draft {
+    temporary: NamedTempFile,
+    /// The output as the user names it, and the file that this stands for.
+    paths: [PathBuf; 2],
+    _unfinished: Unfinished,
+}
+
+impl Draft {
+    /// An empty one for `path`, which may be none of `inputs`.
+    pub(super) fn beside(path: &Path, inputs: &[PathBuf]) -> Result<Self, Error> {
+        let refuse = |reason: &str| Err(Error::at(path)(run::Error::Invalid(reason.to_owned())));
+        // Renaming onto a link would replace the link, not the file that it stands for.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+            return refuse("the output would replace the input");
+        }
+        if target.exists() && !target.is_file() {
+            return refuse("the output must be a plain file");
+        }
+        let folder = target.parent().unwrap_or(Path::new(""));
+        if !folder.as_os_str().is_empty() && !folder.is_dir() {
+            return refuse("its folder does not exist");
+        }
+        // Made by `File`, so that its permissions follow the user's umask.
+        let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
+        let temporary =
+            tempfile::Builder::new().prefix(".tracescape-").make_in(folder, create).map_err(Error::at(path))?;
+        Ok(Self { _unfinished: Unfinished::at(temporary.path()), temporary, paths: [path.to_owned(), target] })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        self.temporary.path()
+    }
+
+    /// What has been written.
+    pub fn file(&self) -> &File {
+        self.temporary.as_file()
+    }
+
+    /// Gives it the name of the output.
+    pub fn keep(self) -> Result<File, Error> {
+        let [path, target] = &self.paths;
+        self.temporary.persist(target).map_err(|failed| Error::at(path)(failed.error))
+    }
+}
+
 /// Lets `write` fill a temporary file beside `path`, then renames it. None of `inputs` is replaced.
 pub fn write_atomically(
     path: &Path,
     inputs: &[PathBuf],
     write: impl FnOnce(&File) -> Result<(), Error>,
 ) -> Result<File, Error> {
-    let refuse = |reason: &str| Err(Error::at(path)(run::Error::Invalid(reason.to_owned())));
-    // Renaming onto a link would replace the link, not the file that it stands for.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
-        return refuse("the output would replace the input");
-    }
-    if target.exists() && !target.is_file() {
-        return refuse("the output must be a plain file");
-    }
-    let folder = target.parent().unwrap_or(Path::new(""));
-    if !folder.as_os_str().is_empty() && !folder.is_dir() {
-        return refuse("its folder does not exist");
-    }
-    // Made by `File`, so that its permissions follow the user's umask.
-    let create = |name: &Path| File::options().read(true).write(true).create_new(true).open(name);
-    let temporary = tempfile::Builder::new().prefix(".tracescape-").make_in(folder, create).map_err(Error::at(path))?;
-    unfinished().push(temporary.path().to_owned());
-    let written = write(temporary.as_file());
-    unfinished().retain(|path| path != temporary.path());
-    written?;
-    temporary.persist(&target).map_err(|failed| Error::at(path)(failed.error))
+    let draft = Draft::beside(path, inputs)?;
+    write(draft.file())?;
+    draft.keep()
 }

@@ -48,7 +48,7 @@ impl Band {
 }
 
 /// How long each band lasted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(transparent)]
 pub struct BandTimes([Nanos; 7]);
 

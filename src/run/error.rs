@@ -28,6 +28,12 @@ pub enum Error {
     /// A `.tscape` comes from a later release.
     #[error("the prepared run has format version {0}, which needs a newer tracescape")]
     NewerVersion(u32),
+    /// Another member of the [team](super::team) has given up.
+    #[error("rank {0} has failed")]
+    Teammate(usize),
+    /// A team cannot share out this input, for a reason that all its members find at once.
+    #[error("{0}")]
+    Indivisible(&'static str),
     /// [`Progress::cancel`](super::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,

@@ -19,6 +19,7 @@ mod records;
 mod repair;
 pub mod slices;
 pub mod store;
+pub mod team;
 pub mod text;
 pub mod time;
 mod waits;

@@ -1,12 +1,13 @@
 //! The fixed-size records of a run, laid out as they lie in the store.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use super::store::{Bounds, Record};
 use super::{Band, BandTimes, Nanos, TimeRange};
 
 /// What sort of lane a processor is. Balance compares like with like.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
     /// A rank's main thread.
     #[default]
@@ -187,7 +188,7 @@ impl Record for Collective {
 }
 
 /// What the calls of one collective operation have in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Operation {
     /// What all its callers sent.
@@ -238,7 +239,7 @@ impl Record for CounterStep {
 }
 
 /// An instant with a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Event {
     /// When it happened.

@@ -2,7 +2,7 @@
 
 mod clients;
 mod command;
-mod mpi;
+pub mod mpi;
 mod views;
 
 use std::io::{BufRead, BufReader, Write};

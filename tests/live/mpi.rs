@@ -16,7 +16,7 @@ use crate::support::{Outcome, Sandbox, eventually};
 
 const SECOND: Nanos = 1_000_000_000;
 
-fn with_mpi<'a>(command: &'a mut Command, sandbox: &Sandbox) -> &'a mut Command {
+pub fn with_mpi<'a>(command: &'a mut Command, sandbox: &Sandbox) -> &'a mut Command {
     let settings = std::fs::read_to_string(in_project("tests/live/mpi.env")).unwrap();
     let settings = settings.lines().filter_map(|line| line.strip_prefix("export ")?.split_once('='));
     let loopback = sandbox.path("loopback.so");

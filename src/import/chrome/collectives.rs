@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::json;
-use crate::run::builder::{Builder, CollectiveCall, LaneId, Place, RegionId};
+use crate::run::builder::{Builder, CollectiveCall, LaneId, Place, RegionId, Renumbering};
 use crate::run::text::whole_number;
-use crate::run::{Direction, TimeRange};
+use crate::run::{Direction, Result, TimeRange};
 
 /// A process group: its name, and the text that lists its ranks.
 type Group = (String, String);
@@ -55,20 +55,35 @@ impl Collectives {
         self.calls.push(Call { lane, time, region, group, bytes, sequence: number("Seq"), peer, place });
     }
 
+    pub fn renumber(&mut self, moved: &Renumbering) {
+        for Call { lane, region, place, .. } in &mut self.calls {
+            (*lane, *region, *place) = (moved.lane(*lane), moved.region(*region), moved.place(*place));
+        }
+    }
+
     /// Lanes have their ranks by now.
-    pub fn flush(mut self, builder: &mut Builder) {
+    pub fn flush(mut self, builder: &mut Builder) -> Result<()> {
         let mut groups: Vec<_> = self.groups.into_iter().collect();
         groups.sort_unstable_by_key(|&(_, index)| index);
+        // The numbers that all members of the team have for them.
+        let mut numbers = HashMap::default();
+        for group in builder.team().concat(groups.iter().map(|(group, _)| group.clone()))? {
+            let next = numbers.len() as u64;
+            numbers.entry(group).or_insert(next);
+        }
+        let groups: Vec<_> = groups.into_iter().map(|(group, _)| (numbers[&group], group)).collect();
         let mut communicators = vec![None; groups.len()];
         let present: HashSet<_> = self.calls.iter().filter_map(|call| builder.lane_mut(call.lane).rank).collect();
+        let present: HashSet<_> = builder.team().concat(present)?.into_iter().collect();
         self.calls.sort_by_key(|call| call.time.from);
         for Call { lane, time, region, group, bytes, sequence, peer, place } in self.calls {
             let rank = builder.lane_mut(lane).rank.unwrap_or(0);
+            let (number, (name, ranks)) = &groups[group];
             match peer {
                 None => {
-                    let ((name, ranks), _) = &groups[group];
                     // PyTorch shortens a long list with `...`, which is then no JSON.
-                    let add = || builder.add_communicator(name, serde_json::from_str(ranks).unwrap_or_default());
+                    let add =
+                        || builder.add_communicator_as(*number, name, serde_json::from_str(ranks).unwrap_or_default());
                     let (communicator, bytes) = (*communicators[group].get_or_insert_with(add), bytes.unwrap_or(0));
                     builder
                         .collective(lane, CollectiveCall { communicator, time, region, root: None, bytes, sequence });
@@ -76,12 +91,13 @@ impl Collectives {
                 Some((direction, peer)) if present.contains(&peer) => {
                     let (from, to, time) =
                         if direction == Direction::Sent { (rank, peer, time.from) } else { (peer, rank, time.to) };
-                    let key = (group as u64) << 48 ^ u64::from(from) << 24 ^ u64::from(to);
+                    let key = number << 48 ^ u64::from(from) << 24 ^ u64::from(to);
                     builder.message_end(direction, key, (lane, time), bytes, place);
                 }
                 Some(_) => builder.count_other_link(),
             }
         }
+        Ok(())
     }
 }
 

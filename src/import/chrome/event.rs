@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use foldhash::quality::RandomState;
+use foldhash::quality::FixedState;
 
 use super::json::{self, Scanned, Scanner};
 use crate::run::text::whole_number;
@@ -121,7 +121,7 @@ impl Record {
 
 /// Seeded anew for each run, so that no file can be made whose names collide.
 #[derive(Default)]
-pub(super) struct Parser(RandomState);
+pub(super) struct Parser(FixedState);
 
 impl Parser {
     /// Appends what `event`, which began at `start`, does.

@@ -56,19 +56,31 @@ fn is_empty_list(head: &[u8]) -> bool {
     head.trim_ascii_start().starts_with(b"[") && head.iter().all(|byte| b"[], \t\r\n".contains(byte))
 }
 
+/// The worker in the name of one of PyTorch's files, `WORKER.STAMP.pt.trace.json`.
+fn worker_of(file: &str) -> Option<&str> {
+    let (worker, stamp) = file.split_once(".pt.trace.json")?.0.rsplit_once('.')?;
+    (stamp.len() >= 10).then_some(worker)
+}
+
+/// Whether two files are named as cycles of profiling of the same process.
+pub(super) fn have_one_writer(a: &str, b: &str) -> bool {
+    worker_of(a).is_some() && worker_of(a) == worker_of(b)
+}
+
 fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
     builder.doubt_arrows_within_a_process();
     let parser = Parser::default();
     let mut job = Job::default();
     // JAX writes the same events under two names.
     let has_jax_original = trace.names().iter().any(|name| name.ends_with(".trace.json.gz"));
+    builder.begin_share();
     trace.read_each(builder, |input, builder| {
         if has_jax_original && input.name.ends_with("perfetto_trace.json.gz") {
             return Ok(());
         }
         read_file(input, &parser, &mut job, builder)
     })?;
-    job.finish(builder)
+    job.finish(builder, trace.progress())
 }
 
 fn read_file(input: Input, parser: &Parser, job: &mut Job, builder: &mut Builder) -> Result<()> {

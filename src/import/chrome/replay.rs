@@ -1,6 +1,6 @@
 //! Applies parsed records to the builder, in file order.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::collectives::{Collectives, is_communication_kernel};
 use super::document::Parsed;
@@ -10,7 +10,7 @@ use super::ranks;
 use super::threads::{Threads, name_of};
 use crate::run::builder::{Arrivals, Builder, Counting, Lane, LaneId, Line, Numbering, Place, RegionId};
 use crate::run::text::whole_number;
-use crate::run::{Band, Direction, Nanos, RepairKind, Result, TimeRange, limits};
+use crate::run::{Band, Direction, Error, Nanos, Progress, RepairKind, Result, TimeRange, limits};
 
 /// No profile of PyTorch is this long. Its times count from a base that may be months before.
 const DAY: Nanos = 86_400_000_000_000;
@@ -43,40 +43,41 @@ pub(super) struct Job {
     meanings: HashMap<u64, Meaning>,
     collectives: Collectives,
     flow_steps: Vec<(u64, LaneId, Nanos, Place)>,
-    /// The names of flows, numbered, and the one met last.
-    flow_names: HashMap<u64, u16>,
-    last_flow_name: (u64, u16),
     has_pytorch_slices: bool,
 }
 
 impl Job {
-    pub fn finish(mut self, builder: &mut Builder) -> Result<()> {
+    pub fn finish(mut self, builder: &mut Builder, progress: &Progress) -> Result<()> {
+        self.join_shares(builder)?;
+        builder.match_ends(progress)?;
         // Some writers name the two ends of a flow apart.
         builder.ignore_names();
         // A flow with no end of its own ends at its last step.
         self.flow_steps.sort_by_key(|step| std::cmp::Reverse(step.2));
         for (key, lane, time, place) in self.flow_steps {
-            if builder.awaits_receive(key) {
-                builder.message_end(Direction::Received, key, (lane, time), None, place);
-            }
+            builder.receive_if_awaited(key, (lane, time), place);
         }
         self.writers.iter_mut().for_each(|writer| writer.is_pytorch = self.has_pytorch_slices);
         ranks::assign(&self.writers, builder)?;
-        self.collectives.flush(builder);
+        self.collectives.flush(builder)?;
         builder.relieve()
     }
 
-    /// Names that are too many to number are not told apart.
-    #[inline(always)]
-    fn flow_name(&mut self, hash: u64) -> u16 {
-        if hash != self.last_flow_name.0 {
-            let number = match u16::try_from(self.flow_names.len()) {
-                Ok(next) => *self.flow_names.entry(hash).or_insert(next),
-                Err(_) => self.flow_names.get(&hash).copied().unwrap_or(0),
-            };
-            self.last_flow_name = (hash, number);
+    /// Learns what the other members of the team have found, as the ranks are numbered by all files together.
+    fn join_shares(&mut self, builder: &mut Builder) -> Result<()> {
+        let team = builder.team().clone();
+        let keys = team.concat(self.writer_indexes.keys().cloned())?;
+        if keys.iter().collect::<HashSet<_>>().len() < keys.len() {
+            return Err(Error::Indivisible("the files of one rank are not named alike"));
         }
-        self.last_flow_name.1
+        let moved = builder.join_shares()?;
+        self.writers.iter_mut().for_each(|writer| writer.renumber(&moved));
+        self.writers = team.concat(self.writers.drain(..))?;
+        let step = |(key, lane, time, place)| (key, moved.lane(lane), time, moved.place(place));
+        self.flow_steps = team.concat(self.flow_steps.drain(..).map(step))?;
+        self.has_pytorch_slices = team.gather(self.has_pytorch_slices)?.contains(&true);
+        self.collectives.renumber(&moved);
+        Ok(())
     }
 
     #[inline(always)]
@@ -211,8 +212,7 @@ impl<'a> Replay<'a> {
     #[cold]
     fn find_writer(&mut self) {
         let Job { writers, writer_indexes, .. } = &mut *self.job;
-        let worker = self.threads.file().split_once(".pt.trace.json").and_then(|(stem, _)| stem.rsplit_once('.'));
-        let worker = worker.filter(|(_, stamp)| stamp.len() >= 10).map(|(worker, _)| format!("worker {worker}"));
+        let worker = super::worker_of(self.threads.file()).map(|worker| format!("worker {worker}"));
         let key = self.threads.rank.map(|rank| rank.to_string()).or(worker);
         let index = key.map_or(writers.len(), |key| *writer_indexes.entry(key).or_insert(writers.len()));
         match writers.get_mut(index) {
@@ -244,7 +244,7 @@ impl<'a> Replay<'a> {
                 if action == Action::FlowEndAhead {
                     thread.arrivals = Arrivals::BeforeSpan;
                 }
-                let key = (key, job.flow_name(record.name));
+                let key = (key, record.name as u16);
                 builder.named_message_end(direction, key, (thread.lane, time), value.checked_sub(1), line);
             }
             Action::FlowStep => {

@@ -1,15 +1,16 @@
 //! The processes and threads that the files of one writer name.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::event::Event;
 use super::json;
 use crate::run::Nanos;
-use crate::run::builder::{Arrivals, Builder, Lane, LaneId, Line, SeriesId, TrackId};
+use crate::run::builder::{Arrivals, Builder, Lane, LaneId, Line, Renumbering, SeriesId, TrackId};
 use crate::run::text::shortened;
 
 /// What `pid` or `tid` is, and what metadata says about it.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Identity {
     pub id: String,
     /// For a pid, the file that first has it.
@@ -19,6 +20,7 @@ pub(super) struct Identity {
     pub sort_index: Option<i64>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Thread {
     pub identity: Identity,
     /// An index into [`Threads::processes`].
@@ -39,7 +41,7 @@ impl Thread {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Threads {
     pub path: String,
     /// From PyTorch's `distributedInfo`.
@@ -51,14 +53,23 @@ pub(super) struct Threads {
     pub all: Vec<Thread>,
     /// For the instants that belong to the whole run.
     pub global_lane: Option<LaneId>,
+    #[serde(skip)]
     pub series: HashMap<u64, SeriesId>,
+    #[serde(skip)]
     by_hash: HashMap<u64, u32>,
+    #[serde(skip)]
     by_pid: HashMap<Vec<u8>, usize>,
 }
 
 impl Threads {
     pub fn file(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn renumber(&mut self, moved: &Renumbering) {
+        for lane in self.all.iter_mut().map(|thread| &mut thread.lane).chain(&mut self.global_lane) {
+            *lane = moved.lane(*lane);
+        }
     }
 
     /// The thread with `hash`. If it is new, `text` begins with one of its events.

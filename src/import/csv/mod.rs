@@ -47,8 +47,9 @@ fn has_timers(head: &[u8]) -> bool {
 
 fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
     let (unit, mut names) = (trace.unit, Names::default());
-    let mut ranks_of_files = files::ranks(trace.names());
+    let mut ranks_of_files = files::ranks(trace.names()).skip(trace.share.start);
     let mut covers = Vec::new();
+    builder.begin_share();
     trace.read_each(builder, |input, builder| {
         let table = Table::find(input.head()).ok_or_else(|| lacks_columns(input.head()))?;
         let parser = Parser::new(&table, unit)?;
@@ -58,8 +59,11 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
         covers.push(replay.finish()?);
         Ok(())
     })?;
-    files::check_one_run(trace.names(), &covers)?;
-    files::report_gaps(trace, builder);
+    names.join_shares(builder)?;
+    files::check_one_run(&trace.names()[trace.share.clone()], &covers)?;
+    if builder.team().leads() {
+        files::report_gaps(trace, builder);
+    }
     names.number_ranks(builder);
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Makes lanes and regions of the names in rows, and of the names of files.
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use crate::run::builder::{Builder, Lane, LaneId, Line, RegionId, TrackId};
-use crate::run::{Band, RepairKind};
+use crate::run::{Band, Error, RepairKind, Result};
 
 /// The cells that say where a timer ran. Each is empty if there is no such column.
 pub(super) struct Place<'a> {
@@ -13,7 +14,7 @@ pub(super) struct Place<'a> {
 }
 
 /// A name as its words and the number that ends it, so that `worker-2` comes before `worker-10`.
-#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 struct Id {
     words: String,
     number: Option<u64>,
@@ -41,10 +42,11 @@ impl Id {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Process {
     host: String,
     lanes: Vec<LaneId>,
+    #[serde(skip)]
     tracks: HashMap<Id, TrackId>,
 }
 
@@ -92,6 +94,26 @@ impl Names {
             (Some(own), first) if first != band => builder.region_in(&format!("{name} ({})", own.name()), band),
             _ => builder.region_in(name, band),
         }
+    }
+
+    /// Learns the processes that the other members of the team have found.
+    pub fn join_shares(&mut self, builder: &mut Builder) -> Result<()> {
+        let team = builder.team().clone();
+        let (mut ranks, mut bands) = (HashSet::default(), HashMap::default());
+        let own = self.processes.keys().filter(|(_, host)| host.is_none()).map(|(rank, _)| rank.clone());
+        if !team.concat(own)?.into_iter().all(|rank| ranks.insert(rank)) {
+            return Err(Error::Indivisible("a rank has rows in several files"));
+        }
+        if !team.concat(self.bands.drain())?.into_iter().all(|(name, band)| *bands.entry(name).or_insert(band) == band)
+        {
+            return Err(Error::Indivisible("its files put one name into different bands"));
+        }
+        let moved = builder.join_shares()?;
+        for lane in self.processes.values_mut().flat_map(|process| &mut process.lanes) {
+            *lane = moved.lane(*lane);
+        }
+        self.processes = team.concat(self.processes.drain())?.into_iter().collect();
+        Ok(())
     }
 
     /// Processes keep their own numbers if each has one to itself, and else count in the order of their names.

@@ -88,7 +88,8 @@ impl<'a> Communicators<'a> {
             let groups = [communicator.group].into_iter().chain(communicator.second_group);
             let all = groups.flat_map(|group| members(definitions, processes, group)).flatten().chain(alone);
             let ranks = all.map(|process| processes.all[process as usize].rank).collect();
-            builder.add_communicator(definitions.text(communicator.name), ranks)
+            let key = u64::from(id) << 32 | u64::from(alone.unwrap_or(u32::MAX));
+            builder.add_communicator_as(key, definitions.text(communicator.name), ranks)
         }))
     }
 }

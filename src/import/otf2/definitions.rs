@@ -28,7 +28,7 @@ pub(super) struct LocationGroup {
 pub(super) struct Location {
     pub name: u32,
     pub kind: u8,
-    pub has_events: bool,
+    pub events: u64,
     pub group: u32,
 }
 
@@ -123,7 +123,7 @@ impl Definitions {
             }
             global::LOCATION => {
                 let (id, name, kind) = (f.number()?, f.id()?, f.byte()?);
-                self.locations.insert(id, Location { name, kind, has_events: f.number()? > 0, group: f.id()? });
+                self.locations.insert(id, Location { name, kind, events: f.number()?, group: f.id()? });
             }
             global::REGION => {
                 let ([id, name, _description], _legacy_type, file, lines) = (f.ids()?, f.byte()?, f.id()?, f.ids()?);

@@ -36,12 +36,12 @@ pub(super) struct Replay<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(definitions: &'a Definitions, processes: &'a Processes) -> Self {
+    pub fn new(definitions: &'a Definitions, processes: &'a Processes, first_tick: Option<u64>) -> Self {
         Self {
             definitions,
             regions: Regions::default(),
             traffic: Traffic::new(Communicators::new(definitions, processes), processes),
-            first_tick: None,
+            first_tick,
             nanos_per_tick: 1e9 / definitions.ticks_per_second as f64,
         }
     }

@@ -72,22 +72,38 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
     let processes = lanes::add(&definitions, builder)?;
 
     let file_of = |location: u64, ending: &str| format!("{stem}/{location}.{ending}");
-    let locations = || processes.all.iter().flat_map(|process| &process.locations).map(|&(location, _)| location);
+    let events = |process: &lanes::Process| {
+        process
+            .locations
+            .iter()
+            .fold(0, |sum, (location, _)| definitions.locations[location].events.saturating_add(sum))
+    };
+    let team = builder.team().clone();
+    let share = team.share(processes.all.iter().map(events));
+    let own = &processes.all[share.clone()];
+    let locations = || own.iter().flat_map(|process| &process.locations).map(|&(location, _)| location);
     trace.expect(locations().map(|location| file_of(location, "evt")));
     let trace = &*trace;
-    std::thread::scope(|scope| {
+    // Times are rounded from the first of the run on, so all members need that one.
+    let mut first_ticks = locations().filter(|_| !team.is_alone()).filter_map(|location| {
+        first_tick(trace, &anchor, ["def", "evt"].map(|ending| file_of(location, ending))).transpose()
+    });
+    let first_tick = team.concat(first_ticks.next().transpose()?)?.first().copied();
+
+    builder.begin_share();
+    let (mut without_local, mut with_local) = (Vec::new(), 0);
+    std::thread::scope(|scope| -> Result<()> {
         // Files are opened ahead, as there are thousands and each may have to come over a network.
         let (sender, receiver) = mpsc::sync_channel(FILES_READ_AHEAD);
         let names = locations().flat_map(|location| ["def", "evt"].map(|ending| file_of(location, ending)));
         scope.spawn(move || names.map(|name| trace.beside(&name)).try_for_each(|file| sender.send(file).ok()));
         let next_file = || receiver.recv().unwrap_or(Ok(None));
 
-        let mut replay = Replay::new(&definitions, &processes);
-        let (mut without_local, mut with_local) = (Vec::new(), 0);
-        for (index, process) in (0..).zip(&processes.all) {
+        let mut replay = Replay::new(&definitions, &processes, first_tick);
+        for (index, process) in (share.start as u32..).zip(own) {
             for &(location, lane) in &process.locations {
                 let local = next_file()?.map(|input| Stream::definitions(input, anchor.definition_chunk));
-                let has_events = definitions.locations[&location].has_events;
+                let has_events = definitions.locations[&location].events > 0;
                 with_local += usize::from(local.is_some());
                 without_local.extend((has_events && local.is_none()).then_some(location));
                 let local = local.map(|stream| Local::read(stream, builder)).transpose()?.unwrap_or_default();
@@ -103,14 +119,26 @@ fn read(trace: &mut Trace, builder: &mut Builder) -> Result<()> {
             }
             replay.end_process(builder)?;
         }
-        // Some writers make no local definitions at all.
-        if without_local.len() <= with_local {
-            for location in without_local {
-                note_lost(&file_of(location, "def"), RepairKind::MissingFile, builder);
-            }
-        }
         Ok(())
-    })
+    })?;
+    builder.join_shares()?;
+    // Some writers make no local definitions at all.
+    let (without_local, (_, with_local)) = (team.concat(without_local)?, team.count_off(with_local)?);
+    if without_local.len() <= with_local && team.leads() {
+        for location in without_local {
+            note_lost(&file_of(location, "def"), RepairKind::MissingFile, builder);
+        }
+    }
+    Ok(())
+}
+
+/// The first time of the location with these files, on the global clock.
+fn first_tick(trace: &Trace, anchor: &Anchor, [definitions, events]: [String; 2]) -> Result<Option<u64>> {
+    let Some(events) = trace.beside(&events)? else { return Ok(None) };
+    // Its faults are counted when it is read again.
+    let read = |input| Local::read(Stream::definitions(input, anchor.definition_chunk), &mut Builder::default());
+    let local = trace.beside(&definitions)?.map(read).transpose()?.unwrap_or_default();
+    Ok(Stream::events(events, anchor.event_chunk).first_tick()?.map(|tick| local.corrected(tick)))
 }
 
 fn note_lost(file: &str, kind: RepairKind, builder: &mut Builder) {

@@ -146,6 +146,16 @@ impl Stream {
         Ok(())
     }
 
+    /// The first time in its first chunk.
+    pub fn first_tick(mut self) -> Result<Option<u64>> {
+        let chunk = self.input.read_up_to(self.chunk_bytes).map_err(|error| Input::blame(&self.input.name, error))?;
+        let mut first = None;
+        self.each_in_chunk(&chunk, |kind, mut fields, _| {
+            first = first.or(fields.fixed().filter(|_| kind == TIMESTAMP));
+        });
+        Ok(first)
+    }
+
     #[inline(always)]
     fn each_in_chunk(&self, chunk: &[u8], mut read: impl FnMut(u8, Fields<'_>, usize)) -> ChunkEnd {
         let Some(&[3, order @ (0x42 | BIG_ENDIAN), ..]) = chunk.first_chunk::<CHUNK_HEADER_BYTES>() else {

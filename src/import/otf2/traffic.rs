@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
-use foldhash::quality::RandomState;
+use foldhash::quality::FixedState;
 
 use super::communicators::Communicators;
 use super::lanes::Processes;
@@ -39,7 +39,8 @@ struct End {
 pub(super) struct Traffic<'a> {
     communicators: Communicators<'a>,
     processes: &'a Processes,
-    hashes: RandomState,
+    /// All members of a team must come to the same keys.
+    hashes: FixedState,
     ends: [Vec<End>; 2],
     calls: Vec<(LaneId, CollectiveCall)>,
     /// Requests that have not completed, each with the time and the region of its start.

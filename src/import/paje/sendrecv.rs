@@ -14,6 +14,9 @@ use crate::run::{Direction, Nanos, RepairKind};
 
 pub(super) const CALL: &str = "PMPI_Sendrecv";
 
+/// If so many ends have not shown that the peers are wrong, they are taken to be right.
+const MOST_UNDECIDED: usize = 1 << 20;
+
 pub(super) struct LinkEnd {
     pub direction: Direction,
     pub end: (LaneId, Nanos),
@@ -70,7 +73,8 @@ impl Sendrecv {
     pub fn add(&mut self, end: LinkEnd, key: Key, ranks: usize, builder: &mut Builder) {
         if self.correction.is_none() {
             let first_id = key.own_id - i64::from(builder.lane_mut(end.end.0).rank.unwrap_or(0));
-            self.correction = (key.peer < first_id).then_some(first_id).or((key.peer >= ranks as i64).then_some(0));
+            let are_ids = key.peer >= ranks as i64 || self.undecided.len() >= MOST_UNDECIDED;
+            self.correction = (key.peer < first_id).then_some(first_id).or(are_ids.then_some(0));
         }
         self.undecided.push((end, key));
         if self.correction.is_some() {

@@ -1,16 +1,15 @@
 //! Moves the end of an arrow that only points at the receiving span to where that span ends.
 
-use std::io;
-
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::Builder;
 use super::pairing::{Paired, Visit};
 use super::repair_log::RepairLog;
-use crate::run::{Direction, Nanos};
+use crate::run::{Direction, Nanos, Result};
 
 /// What the time at which a message ends on a lane may stand for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Arrivals {
     /// It is when the message arrives.
     #[default]
@@ -23,9 +22,9 @@ pub enum Arrivals {
 
 impl Builder {
     /// Only messages that would arrive before they are sent are moved.
-    pub(super) fn defer_arrivals(&mut self) -> io::Result<()> {
+    pub(super) fn defer_arrivals(&mut self) -> Result<()> {
         // By lane, time of arrival and time of sending.
-        let mut deferred = HashMap::default();
+        let mut deferred = Vec::new();
         for (index, track) in (0..).zip(&self.tracks) {
             let (lane, arrivals) = (track.lane.0, self.lanes[track.lane.0 as usize].arrivals);
             if arrivals == Arrivals::Exact || !track.sets_band {
@@ -50,10 +49,11 @@ impl Builder {
                 let points_at_next = next.start == time || arrivals == Arrivals::BeforeSpan && !is_work;
                 // Where one call ends and another span begins, the message is more likely to be the call's.
                 if points_at_next && (!ends_of_calls.contains(&time) || communicates(next) && next.end >= sent) {
-                    deferred.insert((lane, message.time, message.peer_time), next.end + self.first);
+                    deferred.push(((lane, message.time, message.peer_time), next.end + self.first));
                 }
             }
         }
+        let deferred: HashMap<_, _> = self.team.concat(deferred)?.into_iter().collect();
         if deferred.is_empty() {
             return Ok(());
         }
@@ -61,6 +61,7 @@ impl Builder {
         self.messages[Direction::Sent as usize]
             .rewrite(|_, sent| sent.peer_time = arrival(sent.peer_lane(), sent.peer_time, sent.time))?;
         self.messages[Direction::Received as usize]
-            .rewrite(|lane, received| received.time = arrival(lane as u32, received.time, received.peer_time))
+            .rewrite(|lane, received| received.time = arrival(lane as u32, received.time, received.peer_time))?;
+        Ok(())
     }
 }

@@ -33,6 +33,8 @@ struct Rows {
 
 impl Finisher {
     pub(super) fn encode_bands(&mut self, group: Range<usize>) -> io::Result<Vec<EncodedChunk>> {
+        let process = |processor: usize| self.builder.process_of(self.layout.lanes_of[processor][0]);
+        self.exchange.threads.fetch(group.clone().map(process))?;
         let collect = |processor: u32| {
             Ok(Collected {
                 processor,
@@ -72,7 +74,13 @@ impl Finisher {
         };
         let mut collectives = collectives.unpack();
         collectives.sort_by_key(|call| call.enter);
-        let verdicts = judge.verdicts(&calls.unpack(), &collectives, &handshakes.unpack());
+        let mut handshakes = handshakes.unpack();
+        // The members of a team answer in any order.
+        handshakes.sort_by_key(|handshake| handshake.receiver);
+        let verdicts = judge.verdicts(&calls.unpack(), &collectives, &handshakes);
+        for call in &mut collectives {
+            call.operation = exchange.number_in_run(call.operation);
+        }
         let by_name = bands.unpack();
         let (bands, waits) = if by_name.is_empty() { Default::default() } else { steps::split(&by_name, &verdicts) };
         let checkpoints = steps::checkpoints(&bands);

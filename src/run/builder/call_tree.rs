@@ -22,10 +22,10 @@ impl CallTree {
         })
     }
 
-    /// Adds the intervals of `other`, and returns the index that each of them has here.
-    pub fn absorb(&mut self, other: &Self) -> Vec<u32> {
-        let mut indexes: Vec<u32> = Vec::with_capacity(other.intervals.len());
-        for interval in &other.intervals {
+    /// Adds the intervals of another tree, and returns the index that each of them has here.
+    pub fn absorb(&mut self, other: &[Interval]) -> Vec<u32> {
+        let mut indexes: Vec<u32> = Vec::with_capacity(other.len());
+        for interval in other {
             let parent = interval.parent.map(|parent| indexes[parent as usize]);
             indexes.push(self.child(parent, interval.region));
         }

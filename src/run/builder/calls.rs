@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::regions::{Purpose, Region};
 use super::timeline::Timeline;
 use crate::run::records::MessageEnd;
-use crate::run::{Band, Collective, Nanos, Span};
+use crate::run::{Band, Nanos, Span};
 
 /// An outermost span that communicates or waits.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -121,14 +121,18 @@ pub(super) fn handshakes(calls: &[Call], sent: &[MessageEnd], sender: u32, regio
 }
 
 /// A barrier that the threads of a process share. Its operation is still to be found.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(8))]
 pub(super) struct ThreadBarrier {
-    pub call: Collective,
+    pub enter: Nanos,
+    pub exit: Nanos,
     /// When the thread had no more to do: its entry, or the end of the last task that it ran inside.
     pub arrival: Nanos,
+    pub region: u32,
+    pub processor: u32,
 }
 
-pub(super) fn thread_barriers(timeline: &Timeline, regions: &[Region]) -> Vec<ThreadBarrier> {
+pub(super) fn thread_barriers(timeline: &Timeline, processor: u32, regions: &[Region]) -> Vec<ThreadBarrier> {
     let region_of = |interval: usize| timeline.call_tree.intervals[interval].region;
     let is_barrier = |interval: usize| {
         regions[region_of(interval) as usize].purpose == Purpose::ThreadBarrier
@@ -138,13 +142,13 @@ pub(super) fn thread_barriers(timeline: &Timeline, regions: &[Region]) -> Vec<Th
     let spans = if (0..timeline.profile.len()).any(is_barrier) { &timeline.spans[..] } else { &[] };
     for &Span { start, end, interval, .. } in spans {
         let interval = interval as usize;
-        match barriers.last_mut().filter(|outer| start < outer.call.exit) {
-            Some(outer) if end <= outer.call.exit && timeline.profile[interval].band() == Band::Compute => {
+        match barriers.last_mut().filter(|outer| start < outer.exit) {
+            Some(outer) if end <= outer.exit && timeline.profile[interval].band() == Band::Compute => {
                 outer.arrival = outer.arrival.max(end);
             }
             None if is_barrier(interval) => {
-                let call = Collective { enter: start, exit: end, region: region_of(interval), operation: 0 };
-                barriers.push(ThreadBarrier { call, arrival: start });
+                let region = region_of(interval);
+                barriers.push(ThreadBarrier { enter: start, exit: end, arrival: start, region, processor });
             }
             _ => {}
         }

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::clock_estimate::ramps;
 use crate::run::{Nanos, TimeRange};
 
@@ -14,7 +16,7 @@ const OVERSHOOT: f64 = 1.8;
 pub(super) const MOST_DRIFT: f64 = 0.001;
 
 /// A message between two clocks, each end with its clock and its time on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) struct Crossing {
     pub from: (u32, Nanos),
     pub to: (u32, Nanos),

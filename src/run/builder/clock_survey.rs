@@ -1,6 +1,7 @@
 //! Finds out how messages and collective operations fare under some corrections of the clocks.
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::clock_fit::{Corrections, Crossing};
 use super::{Builder, Line};
@@ -13,7 +14,7 @@ const FEW: u64 = 4;
 /// Early messages are evidence of a wrong clock if they are one in so many.
 const SUPPORT: u64 = 20;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Tally {
     all: u64,
     early: u64,
@@ -30,7 +31,7 @@ impl Tally {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Survey {
     pub early_messages: u64,
     /// The trusted messages between two clocks that are early, and the collective calls that end too soon.
@@ -56,12 +57,51 @@ pub(super) struct Surveyor<'a> {
 /// For two clocks and a stretch, the crossing with the greatest lead.
 type Tightest = HashMap<(u32, u32, u8), (Nanos, Crossing)>;
 
+/// What a member of a team finds on its own lanes.
+#[derive(Default, Serialize, Deserialize)]
+struct Findings {
+    survey: Survey,
+    tightest: Tightest,
+    /// The trusted messages from one clock to another.
+    tallies: HashMap<(u32, u32), Tally>,
+}
+
+impl Findings {
+    fn with(mut self, Self { survey, tightest, tallies }: Self) -> Self {
+        self.survey.early_messages += survey.early_messages;
+        self.survey.curable += survey.curable;
+        self.survey.first_early = self.survey.first_early.into_iter().chain(survey.first_early).min();
+        self.survey.has_support |= survey.has_support;
+        for (stretch, found) in tightest {
+            let kept = self.tightest.entry(stretch).or_insert(found);
+            *kept = found.max(*kept);
+        }
+        for (clocks, Tally { all, early }) in tallies {
+            let tally = self.tallies.entry(clocks).or_default();
+            (tally.all, tally.early) = (tally.all + all, tally.early + early);
+        }
+        self
+    }
+}
+
+/// A clock, and a time on it.
+type Instant = (u32, Nanos);
+/// The entry and the exit of the first lane that calls an operation, and the last entry.
+type Meeting = ((Instant, Instant), Instant);
+
 impl Surveyor<'_> {
+    /// In a team it is an exchange, and all members get the same result.
     pub fn survey(&self, corrections: &Corrections) -> Result<Survey> {
-        let (mut survey, mut tightest) = (Survey::default(), Tightest::default());
-        self.survey_messages(corrections, &mut survey, &mut tightest)?;
+        let mut own = Findings::default();
+        self.survey_messages(corrections, &mut own)?;
         if self.synchronises.contains(&true) {
-            self.survey_collectives(corrections, &mut survey, &mut tightest)?;
+            self.survey_collectives(corrections, &mut own)?;
+        }
+        let all = self.builder.team.gather(own)?.into_iter().reduce(Findings::with);
+        let Findings { mut survey, tightest, tallies } = all.unwrap_or_default();
+        for tally in tallies.values() {
+            survey.curable += tally.early;
+            survey.has_support |= tally.has_support() || tally.early > 0 && tally.all <= FEW;
         }
         survey.tightest = tightest.into_values().map(|(_, crossing)| crossing).collect();
         survey.tightest.sort_unstable();
@@ -78,8 +118,8 @@ impl Surveyor<'_> {
         is_trusted && lead > 0
     }
 
-    fn survey_messages(&self, corrections: &Corrections, survey: &mut Survey, tightest: &mut Tightest) -> Result<()> {
-        let mut tallies: HashMap<_, Tally> = HashMap::default();
+    fn survey_messages(&self, corrections: &Corrections, found: &mut Findings) -> Result<()> {
+        let Findings { survey, tightest, tallies } = found;
         for (lane, &clock) in (0..).zip(self.clock_of) {
             self.progress.report("Clocks", lane.into(), self.clock_of.len() as u64)?;
             let sent = self.builder.messages[Direction::Sent as usize].peek(lane)?;
@@ -98,32 +138,31 @@ impl Surveyor<'_> {
                 }
             }
         }
-        for tally in tallies.values() {
-            survey.curable += tally.early;
-            survey.has_support |= tally.has_support() || tally.early > 0 && tally.all <= FEW;
-        }
         Ok(())
     }
 
     /// Each call stands for a message from the last to enter, and for one each way with the first lane that calls.
-    fn survey_collectives(
-        &self,
-        corrections: &Corrections,
-        survey: &mut Survey,
-        tightest: &mut Tightest,
-    ) -> Result<()> {
+    fn survey_collectives(&self, corrections: &Corrections, found: &mut Findings) -> Result<()> {
+        let Findings { survey, tightest, .. } = found;
         let calls_of = |lane: u32| -> Result<Vec<Collective>> {
             let mut calls = self.builder.collectives.peek(lane)?;
             calls.retain(|call| self.synchronises[call.operation as usize] && call.exit > call.enter);
             Ok(calls)
         };
-        let mut meetings = vec![None; self.synchronises.len()];
+        let meet = |known: &mut Option<Meeting>, (hub, entry): Meeting| {
+            let (_, last) = known.get_or_insert((hub, entry));
+            *last = std::cmp::max_by_key(*last, entry, |&entry| corrections.apply(entry));
+        };
+        let [mut own, mut meetings] = [(); 2].map(|()| vec![None; self.synchronises.len()]);
         for (lane, &clock) in (0..).zip(self.clock_of) {
             for call in calls_of(lane)? {
                 let entry = (clock, call.enter);
-                let (_, last) = meetings[call.operation as usize].get_or_insert(((entry, (clock, call.exit)), entry));
-                *last = std::cmp::max_by_key(*last, entry, |&entry| corrections.apply(entry));
+                meet(&mut own[call.operation as usize], ((entry, (clock, call.exit)), entry));
             }
+        }
+        let own = own.into_iter().enumerate().filter_map(|(operation, meeting)| Some((operation, meeting?)));
+        for (operation, meeting) in self.builder.team.concat(own)? {
+            meet(&mut meetings[operation], meeting);
         }
         for (lane, &clock) in (0..).zip(self.clock_of) {
             let (calls, mut tally) = (calls_of(lane)?, Tally::default());

@@ -1,7 +1,5 @@
 //! Puts all lanes on one clock: by the time bases that readers state, then by the order of messages.
 
-use std::io;
-
 use foldhash::{HashMap, HashSet};
 
 use super::clock_estimate::outliers;
@@ -32,7 +30,7 @@ impl Builder {
             builder: self,
             clock_of: &clock_of,
             progress,
-            doubted_lanes: self.matcher.doubted_lanes(),
+            doubted_lanes: self.team.concat(self.matcher.doubted_lanes())?.into_iter().collect(),
             synchronises: self.operations.synchronising(&self.regions),
             outliers: HashSet::default(),
         };
@@ -44,17 +42,19 @@ impl Builder {
             };
             // Collective calls have no places, so then the last file is named.
             let place = found.first_early.unwrap_or_else(|| self.places.number(1));
-            self.repairs.add(RepairKind::ClocksCorrected, found.curable, place, Some(detail));
+            if self.team.leads() {
+                self.repairs.add(RepairKind::ClocksCorrected, found.curable, place, Some(detail));
+            }
             self.move_times(|lane, time| corrections.apply((clock_of[lane as usize], time)))?;
             found = left;
         }
-        if let Some(place) = found.first_early {
+        if let Some(place) = found.first_early.filter(|_| self.team.leads()) {
             self.repairs.add(RepairKind::ReceiveBeforeSend, found.early_messages, place, None);
         }
         Ok(())
     }
 
-    fn add_time_bases(&mut self) -> io::Result<()> {
+    fn add_time_bases(&mut self) -> Result<()> {
         let bases: Vec<_> = self.lanes.iter().map(|lane| lane.time_base).collect();
         let least = bases.iter().copied().min().unwrap_or(0);
         if bases.iter().any(|&base| base != least) {
@@ -79,7 +79,7 @@ impl Builder {
     }
 
     /// Replaces each time by what `moved` makes of it and its lane. Times that no lane has are forgotten.
-    fn move_times(&mut self, moved: impl Fn(u32, Nanos) -> Nanos) -> io::Result<()> {
+    fn move_times(&mut self, moved: impl Fn(u32, Nanos) -> Nanos) -> Result<()> {
         let (mut first, mut last) = (Nanos::MAX, Nanos::MIN);
         let mut shift = |lane: u32, time: &mut Nanos| {
             *time = moved(lane, *time);
@@ -110,7 +110,7 @@ impl Builder {
         self.counters.rewrite(|series, reading| shift(self.series[series].lane.0, &mut reading.time))?;
         self.events.rewrite(|lane, event| shift(lane as u32, &mut event.time))?;
         (self.first, self.last) = (first, last);
-        Ok(())
+        self.unite_times()
     }
 }
 

@@ -1,18 +1,20 @@
 //! What a reader says about the things that ran: lanes, their tracks, and the job that they are part of.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Arrivals, Builder};
 use crate::run::{Band, GridShape, Kind, Nanos};
 
 /// Something in the trace that can carry spans, counters or events.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LaneId(pub(super) u32);
 
 /// One set of spans on a lane.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct TrackId(pub(super) u32);
 
 /// What a reader knows about a lane. Lanes with spans become processors.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
     /// What the trace calls it.
     pub name: String,

@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 use foldhash::{HashMap, HashSet};
 
 use super::{Builder, Lane, Names};
-use crate::run::{GridShape, Kind, Processor};
+use crate::run::{GridShape, Kind, Processor, Result};
 
 pub(super) struct Layout {
     /// Their totals are still to be filled in.
@@ -24,12 +24,12 @@ pub(super) struct Layout {
 
 impl Layout {
     /// `None` if no lane holds anything to show.
-    pub fn of(builder: &Builder) -> Option<Self> {
+    pub fn of(builder: &Builder) -> Result<Option<Self>> {
         let lanes = &builder.lanes;
         let process = |lane: u32| builder.process_of(lane);
-        let mut chosen = chosen_lanes(builder);
+        let mut chosen = chosen_lanes(builder)?;
         let topology = builder.topology.clone().filter(|shape| cells_fill(shape, &chosen, builder));
-        let spans = spans_of_streams(builder);
+        let spans = spans_of_streams(builder)?;
         chosen.sort_by_key(|&id| {
             let (lane, process) = (&lanes[id as usize], process(id));
             let cell = lane.cell.filter(|_| topology.is_some());
@@ -38,7 +38,8 @@ impl Layout {
             (cell, lane.rank.unwrap_or(u32::MAX), lanes[process as usize].kind, process, lane.kind, stream, lane.order)
         });
         // The threads of a lone process are what there is to compare, so each gets a cell, unless it drives GPUs.
-        let is_alone = process(*chosen.first()?) == process(*chosen.last()?) && builder.job_ranks < 2;
+        let (Some(&first), Some(&last)) = (chosen.first(), chosen.last()) else { return Ok(None) };
+        let is_alone = process(first) == process(last) && builder.job_ranks < 2;
         let lone_process = is_alone && spans.is_empty();
 
         let mut layout = Self {
@@ -84,7 +85,7 @@ impl Layout {
             }
         }
         layout.hosts = hosts.into_list();
-        Some(layout)
+        Ok(Some(layout))
     }
 
     fn add(&mut self, lane: &Lane, cell: u32, rank: u32, kind: Kind, hosts: &mut Names) {
@@ -117,32 +118,30 @@ fn cells_fill(shape: &GridShape, chosen: &[u32], builder: &Builder) -> bool {
     [placed.len(), processes.len(), cells.len()] == [shape.filled_cells() as usize; 3]
 }
 
-fn spans_of_streams(builder: &Builder) -> HashMap<u32, usize> {
-    let mut spans = HashMap::default();
+fn spans_of_streams(builder: &Builder) -> Result<HashMap<u32, usize>> {
+    let mut spans = HashMap::<_, usize>::default();
     for (index, track) in (0..).zip(&builder.tracks) {
         if builder.lanes[track.lane.0 as usize].device.is_some() {
             *spans.entry(track.lane.0).or_default() += builder.states.len(index) / 2 + builder.whole_spans.len(index);
         }
     }
-    spans
+    Ok(builder.team.concat(spans)?.into_iter().collect())
 }
 
 /// The lanes with spans or a profile. In a trace with neither, those with anything else.
-fn chosen_lanes(builder: &Builder) -> Vec<u32> {
+fn chosen_lanes(builder: &Builder) -> Result<Vec<u32>> {
     let all = || 0..builder.lanes.len() as u32;
-    let mut shows: Vec<_> = all().map(|lane| builder.profiles.len(lane) > 0).collect();
-    for track in &builder.tracks {
-        shows[track.lane.0 as usize] |= track.has_spans;
-    }
-    if !shows.contains(&true) {
-        shows = all().map(|lane| builder.messages.iter().any(|spool| spool.len(lane) > 0)).collect();
-        for series in &builder.series {
-            shows[series.lane.0 as usize] = true;
-        }
-        let executes = |lane: u32| builder.lanes[lane as usize].kind != Kind::Helper;
-        if all().any(|lane| shows[lane as usize] && executes(lane)) {
-            return all().filter(|&lane| shows[lane as usize] && executes(lane)).collect();
+    let with_spans = builder.tracks.iter().filter(|track| track.has_spans).map(|track| track.lane.0);
+    let mut chosen = builder.team.concat(all().filter(|&lane| builder.profiles.len(lane) > 0).chain(with_spans))?;
+    if chosen.is_empty() {
+        let with_messages = all().filter(|&lane| builder.messages.iter().any(|spool| spool.len(lane) > 0));
+        chosen = builder.team.concat(with_messages.chain(builder.series.iter().map(|series| series.lane.0)))?;
+        let executes = |lane: &u32| builder.lanes[*lane as usize].kind != Kind::Helper;
+        if chosen.iter().any(executes) {
+            chosen.retain(executes);
         }
     }
-    all().filter(|&lane| shows[lane as usize]).collect()
+    chosen.sort_unstable();
+    chosen.dedup();
+    Ok(chosen)
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{LaneId, Line};
 use crate::run::{Direction, Nanos};
@@ -30,6 +30,7 @@ pub(super) struct Matcher {
     oldest: HashMap<u64, Half>,
     /// No queue is empty. Most producers never reuse a key while it waits, and then there is none.
     later: HashMap<u64, VecDeque<Half>>,
+    queued: usize,
     /// The keys under which a message was early, each with its sender and its receiver.
     early: HashMap<u64, (u32, u32)>,
 }
@@ -42,10 +43,12 @@ impl Matcher {
             Entry::Vacant(free) => _ = free.insert(half),
             Entry::Occupied(waiting) if waiting.get().direction == half.direction => {
                 self.later.entry(key).or_default().push_back(half);
+                self.queued += 1;
             }
             Entry::Occupied(mut waiting) => {
                 let Some(queue) = self.later.get_mut(&key) else { return Some(waiting.remove()) };
                 let next = queue.pop_front()?;
+                self.queued -= 1;
                 if queue.is_empty() {
                     self.later.remove(&key);
                 }
@@ -68,17 +71,22 @@ impl Matcher {
     }
 
     /// Senders and receivers between which a send was lost, so that receives were paired with later sends.
-    pub fn doubted_lanes(&self) -> HashSet<(u32, u32)> {
+    pub fn doubted_lanes(&self) -> Vec<(u32, u32)> {
         let lacks_a_send = |key: u64| self.waiting(key) == Some(Direction::Received);
         self.early.iter().filter(|(key, _)| lacks_a_send(**key)).map(|(_, &lanes)| lanes).collect()
     }
 
-    /// Removes all ends that wait, in the order of their places, each with its key.
-    pub fn take_unmatched(&mut self) -> Vec<(u64, Half)> {
-        let later = self.later.drain().flat_map(|(key, queue)| queue.into_iter().map(move |half| (key, half)));
-        let mut all: Vec<_> = self.oldest.drain().chain(later).collect();
-        all.sort_by_key(|(_, half)| half.line);
-        all
+    /// How many ends wait.
+    pub fn len(&self) -> usize {
+        self.oldest.len() + self.queued
+    }
+
+    /// Removes all ends that wait, each with its key. Those of one key are in order.
+    pub fn drain(&mut self) -> impl Iterator<Item = (u64, Half)> + use<> {
+        self.queued = 0;
+        let later = std::mem::take(&mut self.later).into_iter();
+        let later = later.flat_map(|(key, queue)| queue.into_iter().map(move |half| (key, half)));
+        std::mem::take(&mut self.oldest).into_iter().chain(later)
     }
 
     pub fn unmatched(&self) -> impl Iterator<Item = &Half> {

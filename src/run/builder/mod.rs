@@ -13,13 +13,18 @@ mod clock_survey;
 mod clocks;
 mod counters;
 mod cut;
+mod deferred;
+mod exchange;
 mod finish;
 mod groups;
+mod indexing;
+mod joining;
 mod lanes;
 mod layout;
 mod matching;
 mod messages;
 mod nesting;
+mod operations;
 mod packed;
 mod pairing;
 mod profiles;
@@ -32,7 +37,9 @@ mod spool;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod timeline;
+mod uniting;
 mod waiting;
 
 use std::collections::BTreeMap;
@@ -44,11 +51,13 @@ use self::call_tree::CallTree;
 pub use self::counters::{Counting, SeriesId};
 use self::counters::{RawSeries, Reading};
 pub use self::cut::Cut;
+use self::deferred::DeferredEnd;
+pub use self::joining::Renumbering;
 use self::lanes::Track;
 pub use self::lanes::{Lane, LaneId, TrackId};
 use self::matching::Matcher;
-use self::messages::Operations;
-pub use self::messages::{CollectiveCall, CommunicatorId};
+use self::operations::Operations;
+pub use self::operations::{CollectiveCall, CommunicatorId};
 use self::pairing::{StateEvent, WholeSpan};
 pub use self::profiles::{IntervalId, MeasureId};
 use self::regions::Region;
@@ -59,6 +68,7 @@ use self::rows::RawMessage;
 use self::spans::KeyedEnd;
 use self::spool::Spool;
 use super::memory::Memory;
+use super::team::Team;
 use super::{
     Band, BandRules, Collective, Error, Event, GridShape, Measure, MeasureEntry, Nanos, ProfileEntry, RepairKind,
     Result, Source, limits,
@@ -106,7 +116,7 @@ pub struct Builder {
     measure_names: Vec<Measure>,
     states: Spool<StateEvent>,
     whole_spans: Spool<WholeSpan>,
-    keyed_ends: Vec<KeyedEnd>,
+    keyed_ends: Spool<KeyedEnd>,
     messages: [Spool<RawMessage>; 2],
     collectives: Spool<Collective>,
     counters: Spool<Reading>,
@@ -114,6 +124,8 @@ pub struct Builder {
     profiles: Spool<ProfileEntry>,
     measures: Spool<MeasureEntry>,
     matcher: Matcher,
+    /// Once there are any, all further ends of messages join them.
+    deferred: Option<Spool<DeferredEnd>>,
     operations: Operations,
     has_message_sizes: bool,
     has_early_messages: bool,
@@ -122,6 +134,11 @@ pub struct Builder {
     places: Places,
     repairs: RepairLog,
     memory: Option<Memory>,
+    team: Team,
+    /// How many lanes all members had before they read their shares.
+    common_lanes: u32,
+    /// For each lane, the member that has read it.
+    holders: Vec<u32>,
 }
 
 impl Builder {
@@ -181,8 +198,10 @@ impl Builder {
                 return Err(Error::TooLarge { what, limit });
             }
         }
+        self.defer_ends_if_many()?;
         self.states.spill_if_large()?;
         self.whole_spans.spill_if_large()?;
+        self.keyed_ends.spill_if_large()?;
         self.collectives.spill_if_large()?;
         self.counters.spill_if_large()?;
         self.events.spill_if_large()?;

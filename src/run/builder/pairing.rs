@@ -37,6 +37,16 @@ impl StateEvent {
         Self { time, packed: line << 26 | u64::from(region & Self::REGION_MASK) << 2 | kind }
     }
 
+    pub fn renumber(&mut self, region: impl Fn(u32) -> u32, lines_before: Line) {
+        let change = match self.change() {
+            Change::Enter(old) => Change::Enter(region(old)),
+            Change::Replace(old) => Change::Replace(region(old)),
+            Change::Leave(old) => Change::Leave(old.map(region)),
+            Change::Clear => Change::Clear,
+        };
+        *self = Self::new(self.time, change, self.line() + lines_before);
+    }
+
     fn change(self) -> Change {
         let region = (self.packed >> 2) as u32 & Self::REGION_MASK;
         match self.packed & 3 {
@@ -59,7 +69,7 @@ pub(super) struct WholeSpan {
     pub start: Nanos,
     /// Negative if it never ends.
     pub length: Nanos,
-    region: u64,
+    pub region: u64,
 }
 
 impl WholeSpan {

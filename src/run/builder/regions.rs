@@ -2,16 +2,18 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Builder, Line};
 use crate::run::band_rules::{is_collective, is_mpi_call};
 use crate::run::{Band, RepairKind, Source, WaitState};
 
 /// A named piece of code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RegionId(pub(super) u32);
 
 /// What a call is for, as far as that decides whom it waits for.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Purpose {
     Other,
     /// It starts a send or a receive, and returns.
@@ -57,6 +59,7 @@ fn synchronises(name: &str) -> bool {
         && !has(&["neighbor", "allgatherv", "alltoallv", "alltoallw"])
 }
 
+#[derive(Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent facts about a name")]
 pub(super) struct Region {
     pub purpose: Purpose,

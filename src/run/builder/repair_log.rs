@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Builder, Line};
 use crate::run::text::shortened;
 use crate::run::{Repair, RepairKind};
 
 /// What the places in a file count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Numbering {
     /// Lines, from 1.
     Lines,
@@ -18,7 +20,7 @@ pub enum Numbering {
 }
 
 /// A place in any file of the input, which stays valid when the next file begins.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Place(pub(super) Line);
 
 /// A [`Line`] of the present file, or a [`Place`].
@@ -49,7 +51,7 @@ impl Numbering {
 }
 
 /// Numbers the places of all files of a run one after the other, so that one number names both file and place.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Places {
     /// The first number of each file, its name and its numbering.
     files: Vec<(Line, String, Numbering)>,
@@ -71,6 +73,15 @@ impl Places {
         number
     }
 
+    /// Puts the files of `later` after these, and returns what that adds to their numbers.
+    pub fn append(&mut self, later: Self) -> Line {
+        let before = self.highest;
+        self.files.extend(later.files.into_iter().map(|(first, name, numbering)| (first + before, name, numbering)));
+        self.first = self.files.last().map_or(0, |file| file.0);
+        self.highest += later.highest;
+        before
+    }
+
     fn name(&self, number: Line) -> String {
         match self.files[..self.files.partition_point(|file| file.0 <= number)].last() {
             None => Numbering::Lines.name(number),
@@ -81,13 +92,14 @@ impl Places {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Tally {
     count: u64,
     first: Line,
     detail: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct RepairLog(BTreeMap<RepairKind, Tally>);
 
 impl RepairLog {
@@ -98,8 +110,13 @@ impl RepairLog {
 
     pub fn absorb(&mut self, other: &Self) {
         for (&kind, tally) in &other.0 {
-            self.add(kind, tally.count, tally.first, None);
+            self.add(kind, tally.count, tally.first, tally.detail.clone());
         }
+    }
+
+    /// Moves all places on `by` so many.
+    pub fn postpone(&mut self, by: Line) {
+        self.0.values_mut().for_each(|tally| tally.first += by);
     }
 
     pub fn add(&mut self, kind: RepairKind, count: u64, first: Line, detail: Option<String>) {

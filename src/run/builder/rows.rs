@@ -52,7 +52,8 @@ pub(super) fn message_row(
     origin: Nanos,
     mut lost: impl FnMut(&RawMessage),
 ) -> Vec<MessageEnd> {
-    messages.sort_by_key(|message| message.time);
+    // Messages need not be matched in the order of their places.
+    messages.sort_by_key(|message| (message.time, message.line()));
     let (mut count_so_far, mut bytes_so_far) = (0_u32, 0_u64);
     let end = |message: RawMessage| {
         let Some(peer) = layout.processor_of[message.peer_lane() as usize] else {

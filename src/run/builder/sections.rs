@@ -1,5 +1,7 @@
 //! The parts of a store that describe the run as a whole.
 
+use serde::{Deserialize, Serialize};
+
 use super::Builder;
 use super::layout::Layout;
 use crate::run::grid_inference::{self, Pair};
@@ -10,7 +12,7 @@ use crate::run::{
 };
 
 /// What is summed up while the processors are written.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Totals {
     pub spans: u64,
     pub events: u64,
@@ -22,9 +24,33 @@ pub(super) struct Totals {
     pub waiting: [i128; WaitState::ALL.len()],
     pub unfinished: Vec<Unfinished>,
     pub last_heard: Vec<(u32, Nanos)>,
+    pub series: Vec<Series>,
 }
 
 impl Totals {
+    /// Adds those of the next member of a team. Each has counted the operations of all.
+    pub fn absorb(&mut self, other: Self) {
+        self.spans += other.spans;
+        self.events += other.events;
+        self.collectives += other.collectives;
+        self.operations = other.operations;
+        self.messages += other.messages;
+        self.waiting = std::array::from_fn(|state| self.waiting[state] + other.waiting[state]);
+        self.partners.extend(other.partners);
+        self.gpus.extend(other.gpus);
+        self.unfinished.extend(other.unfinished);
+        self.last_heard.extend(other.last_heard);
+        self.series.extend(other.series);
+    }
+
+    /// Puts the lists in the order of the processors.
+    pub fn sort(&mut self) {
+        self.partners.sort_by_key(|pair| pair.from);
+        self.gpus.sort_by_key(|gpu| gpu.processor);
+        self.unfinished.sort_by_key(|call| call.processor);
+        self.last_heard.sort_unstable();
+    }
+
     pub fn add_waits(&mut self, waits: &[Wait]) {
         for wait in waits {
             self.waiting[wait.state() as usize] += i128::from(wait.lost);
@@ -56,11 +82,6 @@ pub(super) fn sections(
         (None, Some(shape)) => Grid { shape, source: GridSource::Topology },
         (None, None) => grid_inference::infer(&hosts, &totals.partners),
     };
-    let series = builder.series.iter().map(|series| Series {
-        counter: series.counter,
-        processor: layout.processor_of[series.lane.0 as usize],
-        owner: builder.lanes[series.lane.0 as usize].name.clone(),
-    });
     let catalog = Catalog {
         format: builder.format.to_owned(),
         duration,
@@ -71,7 +92,7 @@ pub(super) fn sections(
         grid,
         ranks_are_threads: layout.ranks_are_threads,
         job_ranks: Some(builder.job_ranks).filter(|&ranks| ranks as usize > hosts.len()),
-        series: series.collect(),
+        series: totals.series,
         regions: builder.region_names.into_list(),
         sources: builder.sources,
         intervals: builder.call_tree.intervals,

@@ -1,19 +1,41 @@
 //! The ways in which a reader can give spans: as changes of a stack, whole, or as ends that share a key.
 
+use std::io;
+
+use bytemuck::{Pod, Zeroable};
+
 use super::pairing::{Change, StateEvent, WholeSpan};
+use super::spool::{Spool, bucket_of};
 use super::{Builder, Line, RegionId, TrackId};
 use crate::run::{Nanos, RepairKind};
 
 /// How far below the innermost open span an end looks for its region.
 pub(super) const SEARCHED_DEPTH: usize = 256;
 
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct KeyedEnd {
     key: u64,
     time: Nanos,
-    /// The track, if a span begins here.
-    begins: Option<TrackId>,
-    region: RegionId,
     line: Line,
+    /// The track on which a span begins, or [`KeyedEnd::ENDS`].
+    track: u32,
+    region: u32,
+}
+
+impl KeyedEnd {
+    const ENDS: u32 = u32::MAX;
+}
+
+/// Two keyed ends that have been paired, or a beginning alone.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct KeyedSpan {
+    start: Nanos,
+    end: Nanos,
+    line: Line,
+    region: u32,
+    has_end: u32,
 }
 
 impl Builder {
@@ -74,38 +96,56 @@ impl Builder {
 
     /// Begins a span that [`Builder::leave_keyed`] ends.
     pub fn enter_keyed(&mut self, key: u64, track: TrackId, time: Nanos, region: RegionId, line: Line) {
-        self.keyed_ends.push(KeyedEnd { key, time, begins: Some(track), region, line: self.places.number(line) });
+        let line = self.places.number(line);
+        self.keyed_ends.push(bucket_of(key), KeyedEnd { key, time, line, track: track.0, region: region.0 });
     }
 
     /// Ends a span of the same `key`, which may have begun on any lane.
     pub fn leave_keyed(&mut self, key: u64, time: Nanos, region: RegionId, line: Line) {
-        self.keyed_ends.push(KeyedEnd { key, time, begins: None, region, line: self.places.number(line) });
+        self.enter_keyed(key, TrackId(KeyedEnd::ENDS), time, region, line);
     }
 
     /// Turns keyed ends into whole spans. Those of one key form a stack.
-    pub(super) fn pair_keyed_ends(&mut self) {
-        let mut ends = std::mem::take(&mut self.keyed_ends);
-        ends.sort_by_key(|end| (end.key, end.time));
-        let (mut open, mut paired) = (Vec::new(), Vec::new());
-        for of_key in ends.chunk_by(|a, b| a.key == b.key) {
-            for end in of_key {
-                if let Some(track) = end.begins {
-                    open.push((track, end));
-                    continue;
-                }
-                let named = open.iter().rev().take(SEARCHED_DEPTH).position(|(_, begin)| begin.region == end.region);
-                let Some(index) = open.len().checked_sub(1 + named.unwrap_or(0)) else {
-                    self.repairs.note(RepairKind::EndWithoutBegin, end.line);
-                    continue;
-                };
-                paired.push((open.remove(index), Some(end.time)));
+    pub(super) fn pair_keyed_ends(&mut self) -> io::Result<()> {
+        let (mut buckets, mut by_track) = (std::mem::take(&mut self.keyed_ends), Spool::default());
+        for bucket in 0..buckets.rows() {
+            let mut ends = buckets.take([bucket])?.unpack();
+            ends.sort_by_key(|end| (end.key, end.time));
+            for of_key in ends.chunk_by(|a, b| a.key == b.key) {
+                self.pair_ends_of_key(of_key, &mut by_track);
             }
-            paired.extend(open.drain(..).map(|begun| (begun, None)));
+            by_track.spill_if_large()?;
         }
-        // Keys are hashes, whose order differs from one reading to the next.
-        paired.sort_by_key(|((_, begin), _)| begin.line);
-        for ((track, begin), end) in paired {
-            self.add_whole(track, begin.time, end, begin.region, begin.line);
+        for track in 0..by_track.rows() {
+            let mut spans = by_track.take([track])?.unpack();
+            spans.sort_by_key(|span| span.line);
+            for KeyedSpan { start, end, line, region, has_end } in spans {
+                self.add_whole(TrackId(track), start, (has_end == 1).then_some(end), RegionId(region), line);
+            }
+            self.whole_spans.spill_if_large()?;
+        }
+        Ok(())
+    }
+
+    fn pair_ends_of_key(&mut self, ends: &[KeyedEnd], by_track: &mut Spool<KeyedSpan>) {
+        let mut add = |&KeyedEnd { time, line, track, region, .. }: &KeyedEnd, end: Option<Nanos>| {
+            let (has_end, end) = (end.is_some().into(), end.unwrap_or(0));
+            by_track.push(track, KeyedSpan { start: time, end, line, region, has_end });
+        };
+        let mut open = Vec::new();
+        for end in ends {
+            if end.track != KeyedEnd::ENDS {
+                open.push(end);
+                continue;
+            }
+            let named = open.iter().rev().take(SEARCHED_DEPTH).position(|begin| begin.region == end.region);
+            match open.len().checked_sub(1 + named.unwrap_or(0)) {
+                Some(index) => add(open.remove(index), Some(end.time)),
+                None => self.repairs.note(RepairKind::EndWithoutBegin, end.line),
+            }
+        }
+        for begin in open {
+            add(begin, None);
         }
     }
 }

@@ -6,8 +6,16 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use bytemuck::Pod;
 
 use super::packed::Packed;
+use crate::run::Result;
+use crate::run::team::Team;
 
-const BUDGET_ITEMS: usize = if cfg!(test) { 100 } else { 1 << 24 };
+const BUDGET_ITEMS: usize = if cfg!(test) { 100 } else { 1 << 23 };
+const BUCKET_BITS: u32 = if cfg!(test) { 3 } else { 12 };
+
+/// A row for the items with `key`, which spreads keys evenly over a few thousand.
+pub(super) fn bucket_of(key: u64) -> u32 {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - BUCKET_BITS)) as u32
+}
 
 /// A stretch of a row that is on disk.
 struct Spilled {
@@ -59,6 +67,11 @@ impl<T: Pod> Spool<T> {
         self.rows[row as usize].0 = items;
     }
 
+    /// No row from this one on holds anything.
+    pub fn rows(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
     pub fn len(&self, row: u32) -> usize {
         let Some((held, spilled)) = self.rows.get(row as usize) else { return 0 };
         held.count + spilled.iter().map(|part| part.count).sum::<usize>()
@@ -97,13 +110,55 @@ impl<T: Pod> Spool<T> {
         Ok(Taken(parts))
     }
 
+    /// A copy of what `row` holds, still packed.
+    pub fn copy(&self, row: u32) -> io::Result<Taken<T>> {
+        let mut parts = Vec::new();
+        if let Some((held, spilled)) = self.rows.get(row as usize) {
+            fetch(self.file.as_ref(), spilled, &mut parts)?;
+            parts.push(Packed::from_parts(held.bytes.clone(), held.count));
+        }
+        Ok(Taken(parts))
+    }
+
     /// A copy of what `row` holds.
     pub fn peek(&self, row: u32) -> io::Result<Vec<T>> {
-        let Some((held, spilled)) = self.rows.get(row as usize) else { return Ok(Vec::new()) };
-        let mut parts = Vec::new();
-        fetch(self.file.as_ref(), spilled, &mut parts)?;
-        parts.push(Packed::from_parts(held.bytes.clone(), held.count));
-        Ok(Taken(parts).unpack())
+        Ok(self.copy(row)?.unpack())
+    }
+
+    /// Moves the rows from `first` on back by `count`.
+    pub fn insert_rows(&mut self, first: u32, count: u32) {
+        let first = self.rows.len().min(first as usize);
+        self.rows.splice(first..first, (0..count).map(|_| Default::default()));
+    }
+
+    /// Takes each row to the member and the row that `address` gives for it, in rounds of bounded size.
+    /// What comes from one member stays in order.
+    pub fn ship(&mut self, team: &Team, address: impl Fn(u32) -> (u32, u32)) -> Result<()> {
+        if team.is_alone() {
+            return Ok(());
+        }
+        let (mut queues, mut arrived) = (vec![Vec::new(); team.size()], Self::default());
+        for row in (0..self.rows()).rev().filter(|&row| self.len(row) > 0) {
+            queues[address(row).0 as usize].push(row);
+        }
+        while team.gather(queues.iter().any(|queue| !queue.is_empty()))?.contains(&true) {
+            let mut parcels = vec![Vec::new(); team.size()];
+            for (parcel, queue) in parcels.iter_mut().zip(&mut queues) {
+                let mut items = 0;
+                while let Some(row) = queue.pop_if(|_| items <= BUDGET_ITEMS / 2 / team.size()) {
+                    items += self.len(row);
+                    parcel.extend(self.take([row])?.0.into_iter().map(|part| (address(row).1, part.count, part.bytes)));
+                }
+            }
+            for (row, count, bytes) in team.deal(parcels)?.into_iter().flatten() {
+                for item in Taken(vec![Packed::from_parts(bytes, count)]).unpack() {
+                    arrived.push(row, item);
+                }
+                arrived.spill_if_large()?;
+            }
+        }
+        *self = arrived;
+        Ok(())
     }
 
     /// Lets `change` alter each item, given its row.

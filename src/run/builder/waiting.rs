@@ -1,24 +1,9 @@
 //! Works out who waited for whom, once every processor's calls are known.
 
-use std::io;
-
-use foldhash::{HashMap, HashSet};
-
-use super::calls::{Call, Handshake, ThreadBarrier, ending_in};
+use super::calls::{Call, Handshake, ending_in};
+use super::exchange::Exchange;
 use super::regions::{Purpose, Region};
-use super::spool::Spool;
 use crate::run::{Band, Collective, Nanos, Operation, Wait, WaitState};
-
-/// A time, and the processor that did something then.
-type Arrival = (Nanos, u32);
-
-/// The calls of one collective operation.
-#[derive(Clone, Copy, Default)]
-struct Meeting {
-    last: Option<Arrival>,
-    root: Option<Arrival>,
-    callers: u32,
-}
 
 /// What became of one call.
 pub(super) struct Verdict {
@@ -26,90 +11,6 @@ pub(super) struct Verdict {
     pub exit: Nanos,
     /// The band from the end of the wait to the exit.
     pub rest: Band,
-}
-
-/// What the processors tell each other. Rows are processors.
-#[derive(Default)]
-pub(super) struct Exchange {
-    pub calls: Spool<Call>,
-    pub collectives: Spool<Collective>,
-    pub handshakes: Spool<Handshake>,
-    meetings: Vec<Meeting>,
-    /// Each with its process and its processor.
-    thread_barriers: Vec<(u32, u32, ThreadBarrier)>,
-    /// By process.
-    releases: HashMap<u32, Vec<Arrival>>,
-}
-
-impl Exchange {
-    pub fn meet(&mut self, processor: u32, call: Collective, is_root: bool) {
-        let index = call.operation as usize;
-        self.meetings.resize(self.meetings.len().max(index + 1), Meeting::default());
-        let (meeting, arrival) = (&mut self.meetings[index], Some((call.enter, processor)));
-        meeting.last = meeting.last.max(arrival);
-        meeting.root = arrival.filter(|_| is_root).or(meeting.root);
-        meeting.callers += 1;
-        self.collectives.push(processor, call);
-    }
-
-    pub fn operations(&self) -> usize {
-        self.meetings.len()
-    }
-
-    pub fn add_thread_barrier(&mut self, process: u32, processor: u32, barrier: ThreadBarrier) {
-        self.thread_barriers.push((process, processor, barrier));
-    }
-
-    pub fn add_release(&mut self, process: u32, release: Arrival) {
-        self.releases.entry(process).or_default().push(release);
-    }
-
-    pub fn spill_if_large(&mut self) -> io::Result<()> {
-        self.calls.spill_if_large()?;
-        self.collectives.spill_if_large()?;
-        self.handshakes.spill_if_large()
-    }
-
-    /// Joins the barriers that threads are in together, and answers the handshakes.
-    pub fn settle(&mut self, processors: u32) -> io::Result<()> {
-        self.releases.values_mut().for_each(|releases| releases.sort_unstable());
-        let mut barriers = std::mem::take(&mut self.thread_barriers);
-        barriers.sort_by_key(|&(process, _, ThreadBarrier { call, .. })| (process, call.region, call.enter));
-        // No thread leaves a barrier before all have entered it.
-        let (mut open, mut team_so_far) = (None, HashSet::default());
-        for (process, processor, ThreadBarrier { call, arrival }) in barriers {
-            let (first_exit, operation) = match open {
-                Some((team, first_exit, operation))
-                    if team == (process, call.region)
-                        && call.enter <= first_exit
-                        && !team_so_far.contains(&processor) =>
-                {
-                    (call.exit.min(first_exit), operation)
-                }
-                _ => {
-                    team_so_far.clear();
-                    (call.exit, self.meetings.len() as u32)
-                }
-            };
-            team_so_far.insert(processor);
-            open = Some(((process, call.region), first_exit, operation));
-            self.meet(processor, Collective { operation, ..call }, false);
-            let last = &mut self.meetings[operation as usize].last;
-            *last = Some((arrival, processor)).max(*last);
-        }
-
-        let mut questions = std::mem::take(&mut self.handshakes);
-        for receiver in (0..processors).filter(|&receiver| questions.len(receiver) > 0).collect::<Vec<_>>() {
-            let calls = self.calls.peek(receiver)?;
-            for question in questions.take([receiver])?.unpack() {
-                let mut next = calls.partition_point(|call| call.exit < question.time);
-                let time = ending_in(&calls, &mut next, question.time).map_or(question.time, |call| calls[call].enter);
-                self.handshakes.push(question.sender, Handshake { time, ..question });
-            }
-            self.handshakes.spill_if_large()?;
-        }
-        Ok(())
-    }
 }
 
 /// Judges the calls of one processor.
@@ -180,7 +81,7 @@ impl Judge<'_> {
         }
         // With no record of releases, all of the call counts as waiting for an unknown holder.
         let unknown = (Nanos::MAX, self.processor);
-        let (time, cause) = self.exchange.releases.get(&self.process).map_or(unknown, |releases| {
+        let (time, cause) = self.exchange.threads.releases(self.process).map_or(unknown, |releases| {
             let earlier = releases[..releases.partition_point(|release| release.0 <= call.exit)].last();
             earlier.copied().filter(|release| release.1 != self.processor).unwrap_or((call.enter, self.processor))
         });
@@ -188,7 +89,7 @@ impl Judge<'_> {
     }
 
     fn reason_in(&self, call: &Collective) -> Option<Reason> {
-        let meeting = self.exchange.meetings[call.operation as usize];
+        let meeting = self.exchange.meeting(call.operation, self.process);
         let state = self.regions[call.region as usize].wait_state;
         let (last, own) = (meeting.last?, (call.enter, self.processor));
         let has_root = self.operations.get(call.operation as usize).is_some_and(|known| known.root().is_some());

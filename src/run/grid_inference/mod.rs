@@ -4,6 +4,7 @@
 mod tests;
 
 use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 
 use super::{Grid, GridShape, GridSource};
 
@@ -19,7 +20,7 @@ const WIDEST_HALO: u32 = 3;
 const LESS_USUAL: f64 = 0.9;
 
 /// What one rank sent to another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Pair {
     pub from: u32,
     pub to: u32,

@@ -1,6 +1,7 @@
 //! The frame around every part of a store.
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 use crate::run::Nanos;
 
@@ -21,7 +22,7 @@ pub(in crate::run) const MARKS: [u8; 4] = *b"MARK";
 pub(in crate::run) const RECEIVED: [u8; 4] = *b"RECV";
 pub(super) const INDEX: [u8; 4] = *b"INDX";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub(super) struct Header {
     pub tag: [u8; 4],

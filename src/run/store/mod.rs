@@ -7,6 +7,7 @@
 mod chunk;
 mod file;
 mod piece;
+mod sink;
 mod table;
 mod writer;
 
@@ -14,6 +15,7 @@ pub(super) use chunk::{CATALOG, MARKS, MEMORY, NAMES, OPERATIONS, PROCESSORS, RE
 pub use chunk::{MAGIC, VERSION};
 pub(super) use file::StoreFile;
 pub(super) use piece::Piece;
+pub(super) use sink::{SharedFile, Sink};
 pub(super) use table::{Bounds, Record, Table};
 pub(super) use writer::{EncodedChunk, StoreWriter, encode_rows};
 

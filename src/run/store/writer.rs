@@ -1,6 +1,6 @@
 //! Cuts rows of records into chunks, and appends chunks to a file.
 
-use std::io::{self, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use bytemuck::Zeroable;
 use rayon::prelude::*;
@@ -19,6 +19,10 @@ pub(in crate::run) struct EncodedChunk {
 }
 
 impl EncodedChunk {
+    pub(super) fn header(&self) -> Header {
+        self.header
+    }
+
     pub fn section(tag: [u8; 4], payload: Vec<u8>) -> Self {
         let header = Header::zeroed().sealed(tag, &payload);
         Self { header, payload }
@@ -115,5 +119,14 @@ impl<W: Write> StoreWriter<W> {
         index.extend(self.written.to_le_bytes());
         self.append([EncodedChunk::section(INDEX, index)])?;
         self.out.flush()
+    }
+}
+
+impl<W: Seek> StoreWriter<W> {
+    /// Leaves room for the chunks with these `headers`, which another process writes.
+    pub(super) fn pass_over(&mut self, headers: &[Header]) -> io::Result<()> {
+        self.written += headers.iter().filter_map(Header::stride).sum::<usize>() as u64;
+        self.headers.extend(headers);
+        self.out.seek(SeekFrom::Start(self.written)).map(drop)
     }
 }
