@@ -4,9 +4,11 @@
 
 mod bad_input;
 mod characteristics;
+mod cluster;
 mod commands;
 mod comparing;
 mod crowds;
+mod cuts;
 #[cfg(unix)]
 mod damage;
 mod diagnosis;
