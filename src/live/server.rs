@@ -11,6 +11,7 @@ use mio::{Events, Interest, Poll, Token};
 
 use super::clients::Clients;
 use super::{Access, Counts, Feed, Snapshot, State, limits};
+use crate::run::Nanos;
 
 const LISTENER: Token = Token(usize::MAX);
 const SLICE: Duration = Duration::from_millis(100);
@@ -39,7 +40,15 @@ impl Server {
         poll.registry().register(&mut listener, LISTENER, Interest::READABLE)?;
         let (access, feed) = (Access::to(listener.local_addr()?)?, Feed::default());
         let clients = Clients::new(access.clone());
-        let serving = Serving { listener, poll, clients, feed: feed.clone(), room: None, state: State::default() };
+        let serving = Serving {
+            listener,
+            poll,
+            clients,
+            feed: feed.clone(),
+            room: None,
+            heard_until: 0,
+            state: State::default(),
+        };
         let thread = std::thread::Builder::new().name("server".to_owned()).spawn(move || serving.run())?;
         Ok(Self { access, feed, thread: Some(thread) })
     }
@@ -82,6 +91,8 @@ struct Serving {
     feed: Feed,
     /// It is made at the first connection, so that a program that was started before keeps its own limit.
     room: Option<usize>,
+    /// What was sent before this time has been read. A rank is not late for what still lies in its socket.
+    heard_until: Nanos,
     state: State,
 }
 
@@ -116,6 +127,7 @@ impl Serving {
             for token in events.iter().map(mio::event::Event::token) {
                 if token == LISTENER { has_callers = true } else { self.clients.queue(token.0) }
             }
+            self.heard_until = self.clients.now();
             self.clients.read_in_turn();
             has_callers = has_callers && self.accept();
         }
@@ -134,7 +146,7 @@ impl Serving {
 
     /// Nothing is published while nothing happens, so that those who follow can rest.
     fn publish(&mut self, fault: Option<String>, is_last: bool) {
-        let (now, Clients { ledger, started, refused, refusals, .. }) = (self.clients.now(), &mut self.clients);
+        let (now, Clients { ledger, started, refused, refusals, .. }) = (self.heard_until, &mut self.clients);
         let has_grown = ledger.advance(now);
         let counts = Counts { refused: *refused, ..ledger.counts(now) };
         let is_new = has_grown || counts != self.state.counts || ledger.knobs.list != self.state.knobs;

@@ -31,6 +31,7 @@ fn a_knob_reaches_the_program_and_the_picture_follows_pauses_and_returns() {
                 clients[0].hear()
             });
             let desktop = Desktop::start(sandbox, &["live", "--env-file", "env", "--view", "forest"]);
+            desktop.xdotool("mousemove 5 300");
             let is_lit = || in_world(&desktop, Pixels::is_outlier).len() > 1000;
             let shows_light = || desktop.look().find(|pixel| pixel == [0x3f, 0xc7, 0x9b]).any(|place| place.x < 30.0);
             eventually("the slow rank is lit", || (is_lit() && shows_light()).then_some(()));

@@ -59,6 +59,6 @@ impl Lags {
             sum += count;
             sum as f64 >= wanted
         });
-        steps.map(|steps| (STEP * steps as u32).as_secs_f64())
+        steps.map(|steps| (STEP * steps as u32).as_millis() as f64 / 1e3)
     }
 }

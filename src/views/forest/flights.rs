@@ -79,6 +79,11 @@ pub(super) fn draw<'a>(
     let Some(length) = inputs.moment.moving_length.filter(|_| run.catalog().messages.count > 0) else { return Ok(()) };
     let fading = inputs.subject.diagnosis.period.unwrap_or(length / 4).min(length).min(time_for(8, run)).max(1);
     let is_sliced = run.catalog().is_sliced;
+    // Sums have all pairs at once, and a sample of very many would only hide the columns.
+    if is_sliced && run.processors().len() > MOST_ARCS / 4 && inputs.selection.is_empty() {
+        drawing.caption.legend.push(LegendEntry::note("select to see who sends to whom"));
+        return Ok(());
+    }
     let fading = if is_sliced { length } else { fading };
     let recent = inputs.moment.range.clip(TimeRange::new(now - fading, now));
     let most_senders = MOST_READ / LEAST_READ_OF_EACH;
