@@ -163,3 +163,19 @@ fn a_film_is_the_same_in_whatever_order_it_is_seen() {
     let first: Vec<_> = times.iter().map(|time| seen(&mut forwards, time)).collect();
     assert!(times.iter().rev().map(|time| seen(&mut backwards, time)).eq(first.into_iter().rev()));
 }
+
+#[test]
+fn the_tour_of_two_runs_shows_each_and_ends_on_what_changed() {
+    let other = r#"others: [simulation(grid: "8x8", iterations: 10, jitter: 0)]"#;
+    let (scene, subject) = written(other);
+    let change = scene.what_changed(&subject).unwrap().unwrap();
+    let said = captions(&mut film((scene, subject)));
+    assert!(said[0].contains("Rank 9 computes 2×") && said[1].contains("healthy") && said[2..] == [change], "{said:?}");
+}
+
+#[test]
+fn a_stop_that_does_not_fit_the_run_is_found_when_the_scene_opens() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", format!("({SOURCE}, tour: [(), (select: \"x=9\")])"));
+    sandbox.run(&["render", "s.ron", "-o", "s.glb"]).assert_fails(1, &["stop 2 of the tour does not fit"]);
+}

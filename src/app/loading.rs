@@ -12,7 +12,7 @@ use bevy::winit::{UpdateMode, WinitSettings};
 
 use super::camera::Eye;
 use super::pace::Pace;
-use super::presenter::{Manner, Presenter};
+use super::presenter::{Manner, Presenter, TourState};
 use super::watching::Watch;
 use super::{Screen, Shown, Step, Trouble};
 use crate::analysis::{Overview, Summary};
@@ -117,7 +117,11 @@ impl Job {
                 Ok(Arc::new(scene.load_with(run, &reporter)?))
             };
             let subject = match known {
-                Some(subject) => scene.fit(&subject).map(|()| subject).map_err(prepare::Error::at(&title))?,
+                Some(subject) => scene
+                    .fit(&subject)
+                    .and_then(|()| scene.check_stops_on(&subject.run))
+                    .map(|()| subject)
+                    .map_err(prepare::Error::at(&title))?,
                 None => load(&mut scene)?,
             };
             finish(&mut scene, &subject)?;
@@ -231,6 +235,9 @@ fn show_loaded(
     before: Option<Res<Shown>>,
 ) {
     let Some(job) = &mut loading.0 else { return };
+    if job.glanced.is_none() && presenter.state == TourState::Edited {
+        return;
+    }
     let is_done = job.has_finished();
     let glance = job.glance.get_mut().ok().and_then(|glance| glance.try_recv().ok());
     let Some(outcome) = job.outcome.take().or(glance.map(Ok)) else { return };
@@ -240,13 +247,15 @@ fn show_loaded(
             let mut shown = Shown { scene, subject, is_demo: job.is_demo };
             if let Some((glanced, now)) = job.glanced.take().zip(before) {
                 shown.scene = now.scene.carried_over(&glanced, shown.scene);
-            } else if !job.is_reload {
+            } else if job.is_reload {
+                presenter.state = TourState::Saved;
+            } else {
                 eye.arrive(shown.scene.pose(&shown.subject, &screen.viewport), job.is_demo);
                 watch.follow(job.file.take());
-                presenter.0 = None;
+                *presenter = Presenter::default();
             }
             job.glanced = (!is_done).then(|| shown.scene.clone());
-            match (&mut presenter.0, job.tour) {
+            match (&mut presenter.outing, job.tour) {
                 (Some(outing), _) => outing.go_to(outing.stop),
                 (None, Some(manner)) if is_done && !job.is_reload => presenter.start(manner, &mut shown),
                 _ => {}

@@ -7,6 +7,7 @@ mod engine;
 mod exhibits;
 mod gamepad;
 mod hearing;
+mod leaving;
 mod live;
 mod loading;
 mod marks;

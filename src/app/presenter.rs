@@ -49,8 +49,23 @@ pub(super) struct Outing {
     idle_seconds: f32,
 }
 
+/// What would be lost with the scene's tour.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum TourState {
+    /// It is as in its file, or there is none.
+    #[default]
+    Saved,
+    /// It was made to be watched, and goes when it ends.
+    Automatic,
+    /// The user has changed it.
+    Edited,
+}
+
 #[derive(Resource, Default)]
-pub(super) struct Presenter(pub Option<Outing>);
+pub(super) struct Presenter {
+    pub outing: Option<Outing>,
+    pub state: TourState,
+}
 
 impl Outing {
     /// Flies to the stop with this index, or back to it.
@@ -104,10 +119,10 @@ impl Presenter {
     /// Starts the scene's tour, or the automatic one if it has none. One that is under way goes on in this manner.
     pub fn start(&mut self, manner: Manner, Shown { scene, subject, is_demo }: &mut Shown) {
         if scene.tour.is_empty() {
-            scene.tour = scene.automatic_tour(subject);
+            (scene.tour, self.state) = (scene.automatic_tour(subject), TourState::Automatic);
         }
         *is_demo = false;
-        let outing = self.0.get_or_insert_with(|| Outing {
+        let outing = self.outing.get_or_insert_with(|| Outing {
             manner,
             stop: 0,
             is_running: false,
@@ -124,15 +139,18 @@ impl Presenter {
 
     /// Whether the panels are away.
     pub fn fills_screen(&self) -> bool {
-        self.0.as_ref().is_some_and(|outing| outing.manner != Manner::Preview)
+        self.outing.as_ref().is_some_and(|outing| outing.manner != Manner::Preview)
     }
 
     pub fn subtitle(&self) -> Option<&Subtitle> {
-        self.0.as_ref()?.leg.as_ref()?.visit.subtitle.as_ref()
+        self.outing.as_ref()?.leg.as_ref()?.visit.subtitle.as_ref()
     }
 
     pub fn left_behind(&self) -> &[Staged] {
-        self.0.as_ref().and_then(|outing| Some(outing.leg.as_ref()?.left_behind(outing.seconds))).unwrap_or_default()
+        self.outing
+            .as_ref()
+            .and_then(|outing| Some(outing.leg.as_ref()?.left_behind(outing.seconds)))
+            .unwrap_or_default()
     }
 }
 
@@ -151,8 +169,11 @@ fn set_out(
     last: If<Res<LastShot>>,
     mut pace: ResMut<Pace>,
 ) {
-    presenter.0.take_if(|_| shown.scene.tour.is_empty());
-    let Some(outing) = &mut presenter.0 else { return };
+    if presenter.outing.is_none() && presenter.state == TourState::Automatic {
+        (shown.scene.tour, presenter.state) = (Vec::new(), TourState::Saved);
+    }
+    presenter.outing.take_if(|_| shown.scene.tour.is_empty());
+    let Some(outing) = &mut presenter.outing else { return };
     outing.stop = outing.stop.min(shown.scene.tour.len() - 1);
     if let Some(prepared) = outing.preparing.as_mut().and_then(check_ready) {
         (outing.preparing, pace.is_moving) = (None, true);
@@ -168,6 +189,10 @@ fn set_out(
                 exhibits.iter_mut().for_each(|mut exhibited| exhibited.eases_next = true);
                 (outing.leg, outing.seconds, eye.is_led) = (Some(leg), 0.0, true);
             }
+            Err(_) if outing.manner == Manner::Booth && outing.stop + 1 < shown.scene.tour.len() => {
+                outing.go_to(outing.stop + 1);
+            }
+            Err(_) if outing.manner == Manner::Booth && outing.leg.is_some() => outing.go_to(0),
             Err(error) => (trouble.0, outing.is_running) = (Some(error.to_string()), false),
         }
     }
@@ -184,7 +209,7 @@ fn lead(
     mut pace: ResMut<Pace>,
     screen: Res<Screen>,
 ) {
-    let Some(outing) = &mut presenter.0 else { return eye.release(&mut shown, &screen.viewport) };
+    let Some(outing) = &mut presenter.outing else { return eye.release(&mut shown, &screen.viewport) };
     let Some(leg) = outing.leg.as_ref().filter(|_| outing.preparing.is_none()) else { return };
     let before = outing.seconds;
     outing.seconds += pace.seconds;

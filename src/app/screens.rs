@@ -20,7 +20,6 @@ struct Facing(usize);
 
 pub(super) fn plugin(rig: Rig, msaa: Msaa) -> impl Plugin {
     move |app: &mut App| {
-        // egui takes the first camera that it finds, so these come after the start.
         app.insert_resource(Screens(rig.clone()))
             .add_systems(Startup, move |commands: Commands, screens: Res<Screens>| open(commands, &screens.0, msaa))
             .add_systems(Last, follow.after(Step::Compose));

@@ -56,6 +56,8 @@ pub(super) enum Command {
     /// So many values on.
     TurnKnob(isize),
     OpenLesson(usize),
+    /// The changes to the tour may be lost.
+    Discard,
     Dismiss,
     Help,
 }

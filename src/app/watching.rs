@@ -41,6 +41,10 @@ impl Watch {
         *self.lock() = path.map(|path| Watched { read: stamp(&path), seen: None, has_changed: false, path });
     }
 
+    pub fn path(&self) -> Option<PathBuf> {
+        self.lock().as_ref().map(|watched| watched.path.clone())
+    }
+
     /// A change counts once it has held for two looks, so that a half-written file is not read.
     fn look(&self) -> bool {
         let Some(watched) = &mut *self.lock() else { return false };

@@ -3,13 +3,13 @@
 use anyhow::ensure;
 use bevy::prelude::*;
 use bevy::window::{ExitCondition, PrimaryWindow, WindowResizeConstraints};
-use bevy_egui::EguiPlugin;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, PrimaryEguiContext};
 
 use super::camera::Eye;
 use super::engine::{self, Adapter};
 use super::loading::{self, Job, Loading, Opening};
 use super::viewing::Eyes;
-use super::{Screen, Shown, Step, gamepad, hearing, panels, presenter, screens, watching, world_plugin};
+use super::{Screen, Shown, Step, gamepad, hearing, leaving, panels, presenter, screens, watching, world_plugin};
 use crate::scene::immersion::{Rig, Stereo};
 use crate::scene::{Pose, Viewport};
 
@@ -54,16 +54,22 @@ pub(super) fn open(
     };
     let mut app = App::new();
     let viewport = Viewport::whole(size.as_vec2());
-    let windows =
-        WindowPlugin { primary_window: Some(window), exit_condition: ExitCondition::OnPrimaryClosed, ..default() };
+    let windows = WindowPlugin {
+        primary_window: Some(window),
+        exit_condition: ExitCondition::OnPrimaryClosed,
+        close_when_requested: false,
+        ..default()
+    };
     app.add_plugins(engine::plugins(windows))
         .add_plugins(EguiPlugin { bindless_mode_array_size: None })
         .add_plugins((world_plugin, loading::plugin, hearing::plugin, panels::plugin))
-        .add_plugins((watching::plugin, presenter::plugin, gamepad::plugin))
+        .add_plugins((watching::plugin, presenter::plugin, gamepad::plugin, leaving::plugin))
         .insert_resource(Screen { viewport, pixels_per_point: 1.0 })
         .insert_resource(Eyes { stereo: stereo.filter(|_| screens.is_none()), window: viewport })
         .insert_resource(Loading(job));
-    app.world_mut().spawn((Eye::at(Pose::HOME), engine::camera(adapter.motion_msaa())));
+    // Left to itself, egui may take the camera of a display's screen too.
+    app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+    app.world_mut().spawn((Eye::at(Pose::HOME), PrimaryEguiContext, engine::camera(adapter.motion_msaa())));
     if let Some(rig) = screens {
         let most = adapter.longest_side();
         let fits = rig.outputs().iter().all(|output| output.size.max_element() <= most);

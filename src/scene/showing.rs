@@ -26,6 +26,8 @@ pub struct Showing {
     finding: Option<usize>,
     ageing: Ageing,
     sight: Option<Sight>,
+    /// In a lesson, further runs only serve as points of a curve.
+    names_its_run: bool,
 }
 
 impl Showing {
@@ -66,7 +68,10 @@ impl Showing {
     pub fn draw(&self, first: &Subject) -> Result<Drawing> {
         let inputs = self.inputs(first);
         let mut drawing = self.view.draw(&inputs)?;
-        let Some(title) = first.company.title(self.run).filter(|_| !self.view.spans_runs()) else { return Ok(drawing) };
+        let Some(title) = first.company.title(self.run).filter(|_| self.names_its_run && !self.view.spans_runs())
+        else {
+            return Ok(drawing);
+        };
         let caption = &mut drawing.caption;
         let view = std::mem::replace(&mut caption.title, title);
         match caption.lines.first_mut() {
@@ -103,6 +108,7 @@ impl Scene {
             finding: self.finding.filter(|_| run == 0),
             ageing: self.ageing,
             sight: None,
+            names_its_run: self.lesson.is_none(),
         }
     }
 

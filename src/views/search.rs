@@ -113,7 +113,7 @@ impl ViewKind for Search {
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {
         let (nodes, mut drawing) = (&inputs.subject.diagnosis.search, Drawing::default());
-        let places = lay_out(nodes);
+        let places = if nodes.is_empty() { Vec::new() } else { lay_out(nodes) };
         let rows = places.iter().map(|place| place.1 + 1).max().unwrap_or(1);
         let pitch = (SIZE.y - 5.0) / rows as f32;
         let point = |(depth, row): (usize, usize)| {

@@ -4,7 +4,7 @@ use tracescape::scene::Scene;
 
 use super::desktop::Desktop;
 use super::{alone, in_world, saved};
-use crate::support::{Pixels, SAMPLE, Sandbox, eventually};
+use crate::support::{Pixels, SAMPLE, Sandbox, TINY, eventually};
 
 /// The share of the pixels of the screen that `render` with these arguments draws otherwise.
 fn unlike_render(desktop: &Desktop, sandbox: &Sandbox, arguments: &[&str]) -> f32 {
@@ -22,12 +22,16 @@ fn a_tour_that_is_made_in_the_window_renders_as_the_window_showed_it() {
     alone(|sandbox| {
         let desktop = Desktop::start(sandbox, &[SAMPLE, "--view", "forest"]);
         desktop.rest();
-        let leave_caption = ["mousemove 150 700", "click 1"];
+        let leave_caption = ["key Escape"];
         desktop.act(&["key b", "type All"]);
         desktop.act(&leave_caption);
         desktop.act(&["mousemove 900 300", "mousedown 1", "mousemove 920 310", "mousemove 1020 330", "mouseup 1"]);
         desktop.act(&["key b", "type Turned:{processors}"]);
         desktop.act(&leave_caption);
+        desktop.drop_file(&sandbox.write("other.paje", TINY).path("other.paje"));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        assert!(desktop.title().starts_with("stencil"), "the tour is not saved yet");
+        desktop.act(&["key Escape"]);
         let scene = saved(&desktop, sandbox);
         assert_eq!(captions(&scene), ["All", "Turned:{processors}"]);
         scene.save(&sandbox.path("talk.ron")).unwrap();

@@ -43,8 +43,10 @@ pub(super) fn of(evidence: &Evidence<'_>, findings: &[Finding]) -> String {
             percent(computing),
             mostly_in(&evidence.regions_in(&[Band::Compute]))
         ),
-        None if computing < HEALTHY => format!("No one cause costs {bar}, but small ones add up: {fact}."),
-        None => format!("The run is healthy: {fact}, and no one cause costs {bar}."),
+        None if computing < HEALTHY => {
+            format!("No single cause costs as much as {bar} of the time, but small ones add up: {fact}.")
+        }
+        None => format!("The run is healthy: {fact}, and no single cause costs as much as {bar}."),
         Some(_) if lost < NOTEWORTHY && computing >= HEALTHY => format!("The run is nearly healthy: {fact}."),
         Some(_) => format!("The run loses time: {fact}."),
     }

@@ -7,6 +7,7 @@ use bevy_egui::egui;
 
 use super::{Desk, Left, Workings, top_bar, tour_commands};
 use crate::app::Shown;
+use crate::app::presenter::TourState;
 use crate::app::shortcuts::Command;
 use crate::run::Result;
 use crate::run::text::printable;
@@ -31,6 +32,8 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         }
         Command::ToggleFindings => desk.toggle(Left::Findings),
         Command::Dismiss if workings.trouble.0.is_some() => workings.trouble.0 = None,
+        Command::Discard => workings.presenter.state = TourState::Saved,
+        Command::Dismiss if workings.leaving.0 => workings.leaving.0 = false,
         Command::Tour(manner) if let Some(job) = workings.loading.diagnosing() => job.tour = Some(manner),
         Command::Dismiss if workings.loading.0.as_ref().is_some_and(|job| job.glanced.is_none()) => {
             workings.loading.0 = None;
@@ -57,7 +60,7 @@ fn change_scene(command: Command, desk: &mut Desk, workings: &mut Workings, poin
     let (clock, run) = (&mut shown.scene.clock, &subject.run);
     let step = (clock.window_length(run) / 8).max(1);
     match command {
-        Command::SaveScene => desk.dialogs.ask_where_to_save(),
+        Command::SaveScene => desk.dialogs.ask_where_to_save(workings.watch.path()),
         Command::RotateRuns => workings.loading.start(Ok(shown.scene.rotated()), &mut workings.trouble),
         Command::Home => {
             shown.scene.leave_room();

@@ -4,6 +4,7 @@ use bevy_egui::egui::{self, Align2};
 use egui_file_dialog::{DialogMode, DialogState, FileDialog};
 
 use super::{Desk, Workings};
+use crate::app::presenter::TourState;
 use crate::run::text::printable;
 use crate::scene::Scene;
 
@@ -37,7 +38,15 @@ impl Dialogs {
         self.dialog().pick_directory();
     }
 
-    pub fn ask_where_to_save(&mut self) {
+    /// It offers the `known` file of the scene.
+    pub fn ask_where_to_save(&mut self, known: Option<std::path::PathBuf>) {
+        let known = known.and_then(|path| std::path::absolute(path).ok());
+        if let Some((folder, name)) = known.as_ref().and_then(|path| path.parent().zip(path.file_name())) {
+            let config = self.dialog().config_mut();
+            (config.initial_directory, config.default_file_name) =
+                (folder.to_owned(), name.to_string_lossy().into_owned());
+            config.opening_mode = egui_file_dialog::OpeningMode::AlwaysInitialDir;
+        }
         self.dialog().save_file();
     }
 }
@@ -59,7 +68,7 @@ pub(super) fn show(context: &egui::Context, desk: &mut Desk, workings: &mut Work
         let notice = format!("Saved {}", printable(&path.to_string_lossy()));
         match workings.eye.as_seen(shown, &workings.screen.viewport).save(&path) {
             Ok(()) => {
-                desk.notice = Some(notice);
+                (desk.notice, workings.presenter.state) = (Some(notice), TourState::Saved);
                 workings.watch.follow(Some(path));
             }
             Err(error) => workings.trouble.0 = Some(error.to_string()),

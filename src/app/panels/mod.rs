@@ -38,6 +38,7 @@ use super::composing::Hovered;
 use super::exhibits::Exhibited;
 use super::gamepad::{Grip, Pads};
 use super::hearing::Hearing;
+use super::leaving::Leaving;
 use super::live::Live;
 use super::loading::{Loading, Survey};
 use super::pace::Pace;
@@ -74,6 +75,8 @@ struct Desk {
     /// Good news, which stays until the next click or key.
     notice: Option<String>,
     dialogs: Dialogs,
+    /// The field that had the cursor at the end of the last frame.
+    focus: Option<egui::Id>,
     destination: Option<Destination>,
     /// How far the wheel has turned beyond the lines that it has scrolled.
     scrolled: f32,
@@ -116,6 +119,7 @@ struct Workings<'w, 's> {
     hearing: ResMut<'w, Hearing>,
     presenter: ResMut<'w, Presenter>,
     watch: Res<'w, Watch>,
+    leaving: ResMut<'w, Leaving>,
     viewing: Viewing<'w>,
     live: Option<ResMut<'w, Live>>,
 }
@@ -151,13 +155,17 @@ fn show(
         let is_demo = workings.shown.as_ref().is_some_and(|shown| shown.is_demo);
         desk.left = if is_demo { Some(Left::Start) } else { desk.left.filter(|&left| left != Left::Start) };
     }
-    let takes_keys = !context.egui_wants_keyboard_input() && !desk.dialogs.is_open() && !context.any_popup_open();
+    // Escape has already taken the cursor out of a field, and must do no more than that.
+    let takes_keys = desk.focus.is_none()
+        && !context.egui_wants_keyboard_input()
+        && !desk.dialogs.is_open()
+        && !context.any_popup_open();
     if takes_keys {
-        desk.commands.extend(context.input_mut(|input| shortcuts::pressed(input, workings.presenter.0.is_some())));
+        desk.commands.extend(context.input_mut(|input| shortcuts::pressed(input, workings.presenter.outing.is_some())));
     }
     let is_gripped = follow_pads(&mut pads.grip(), desk, &mut workings);
     let is_touched = is_gripped || context.input(|input| !input.events.is_empty());
-    if let Some(outing) = workings.presenter.0.as_mut().filter(|_| is_touched) {
+    if let Some(outing) = workings.presenter.outing.as_mut().filter(|_| is_touched) {
         outing.touch();
     }
 
@@ -166,14 +174,14 @@ fn show(
     if !workings.presenter.fills_screen() {
         show_panels(&mut ui, desk, &mut workings, survey.as_deref());
     }
-    if let Some((shown, outing)) = workings.shown.as_deref().zip(workings.presenter.0.as_mut()) {
+    if let Some((shown, outing)) = workings.shown.as_deref().zip(workings.presenter.outing.as_mut()) {
         tour_bar::show_knob(&mut ui, shown, outing);
     }
 
     let free = ui.available_rect_before_wrap();
     let [min, max, size] = [free.min, free.max, whole.max].map(|corner| Vec2::new(corner.x, corner.y));
     let shared = workings.viewing.eyes.share(Viewport { size, min, max });
-    let viewport = if workings.presenter.0.is_some() { Subtitle::above(shared) } else { shared };
+    let viewport = if workings.presenter.outing.is_some() { Subtitle::above(shared) } else { shared };
     *workings.screen = Screen { viewport, pixels_per_point: context.pixels_per_point() };
     let world = ui.allocate_rect(
         free.with_max_y(max.y - (shared.max.y - viewport.max.y)),
@@ -191,12 +199,13 @@ fn show(
         commands::carry_out(command, desk, &mut workings, world.hover_pos());
         workings.pace.is_moving = true;
     }
+    desk.focus = context.memory(egui::Memory::focused);
     Ok(())
 }
 
 /// Returns whether a gamepad is being used.
 fn follow_pads(grip: &mut Grip, desk: &mut Desk, workings: &mut Workings) -> bool {
-    desk.commands.extend(grip.commands(workings.presenter.0.is_some()));
+    desk.commands.extend(grip.commands(workings.presenter.outing.is_some()));
     let moved = grip.movement(workings.pace.seconds, desk.is_flying).zip(workings.shown.as_deref_mut());
     let Some((movement, shown)) = moved else { return !desk.commands.is_empty() };
     workings.eye.steer(shown, movement);
@@ -205,10 +214,10 @@ fn follow_pads(grip: &mut Grip, desk: &mut Desk, workings: &mut Workings) -> boo
 }
 
 fn show_panels(ui: &mut egui::Ui, desk: &mut Desk, workings: &mut Workings, survey: Option<&Survey>) {
-    let (height, is_touring) = (ui.available_height(), workings.presenter.0.is_some());
+    let (height, is_touring) = (ui.available_height(), workings.presenter.outing.is_some());
     top_bar::show(ui, desk, workings.shown.as_deref_mut());
     let Some((shown, survey)) = workings.shown.as_deref_mut().zip(survey) else { return };
-    if let Some(outing) = &workings.presenter.0 {
+    if let Some(outing) = &workings.presenter.outing {
         tour_bar::show_steps(ui, desk, shown, outing);
     } else if let Some(job) = workings.loading.diagnosing() {
         findings::show_search_under_way(ui, &job.progress);

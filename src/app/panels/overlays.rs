@@ -4,6 +4,7 @@ use bevy_egui::egui::{self, Align2, Button, RichText, Ui, vec2};
 
 use super::widgets::{command_button, row};
 use super::{Desk, Workings, live_bar, runs, theme};
+use crate::app::presenter::TourState;
 use crate::app::shortcuts::{self, Command, GESTURES, SHORTCUTS, TOUR_SHORTCUTS};
 
 const CARD_WIDTH: f32 = 400.0;
@@ -26,6 +27,7 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
         card(world, "notice", Align2::CENTER_BOTTOM, -60.0, |ui| drop(ui.add(egui::Label::new(notice).extend())));
     }
 
+    let is_opening = workings.loading.0.as_ref().is_some_and(|job| job.glanced.is_none());
     if let Some(trouble) = &workings.trouble.0 {
         card(world, "trouble", Align2::CENTER_CENTER, 0.0, |ui| {
             ui.set_width(CARD_WIDTH);
@@ -33,7 +35,17 @@ pub(super) fn show(world: &egui::Response, desk: &mut Desk, workings: &mut Worki
             ui.label(trouble);
             command_button(ui, &mut desk.commands, Command::Dismiss, Button::new("Close"));
         });
-    } else if let Some(job) = workings.loading.0.as_ref().filter(|job| job.glanced.is_none()) {
+    } else if workings.presenter.state == TourState::Edited && (workings.leaving.0 || is_opening) {
+        card(world, "unsaved", Align2::CENTER_CENTER, 0.0, |ui| {
+            ui.set_width(CARD_WIDTH);
+            ui.heading("The tour has changes that are not saved");
+            ui.horizontal(|ui| {
+                command_button(ui, &mut desk.commands, Command::SaveScene, Button::new("Save…").selected(true));
+                command_button(ui, &mut desk.commands, Command::Discard, Button::new("Go on without them"));
+                command_button(ui, &mut desk.commands, Command::Dismiss, Button::new("Stay here"));
+            });
+        });
+    } else if let Some(job) = workings.loading.0.as_ref().filter(|_| is_opening) {
         card(world, "loading", Align2::CENTER_CENTER, 0.0, |ui| {
             let (stage, share) = job.progress.state();
             ui.set_width(CARD_WIDTH);

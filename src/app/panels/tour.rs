@@ -5,7 +5,7 @@ use bevy_egui::egui::{self, Button, RichText, TextEdit, Ui};
 use super::widgets::{self, command_button, section};
 use super::{Desk, theme};
 use crate::app::Shown;
-use crate::app::presenter::{Manner, Presenter};
+use crate::app::presenter::{Manner, Presenter, TourState};
 use crate::app::shortcuts::Command;
 use crate::run::text::shortened;
 use crate::scene::{MOST_STOPS, Stop, Words};
@@ -31,7 +31,7 @@ impl Draft {
             self.fault = self.text.parse().map(|typed: Words| (*words, self.known) = (typed.clone(), typed)).err();
         }
         if let Some(fault) = &self.fault {
-            ui.label(RichText::new(fault).small().color(theme::ALARM));
+            ui.label(RichText::new(format!("Not kept: {fault}")).small().color(theme::ALARM));
         }
         if std::mem::take(&mut self.wants_cursor) {
             response.request_focus();
@@ -41,6 +41,7 @@ impl Draft {
 
 pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, presenter: &mut Presenter) {
     widgets::side_panel(ui, egui::Panel::left("tour"), |ui| {
+        let before = shown.scene.tour.clone();
         section(ui, "Tour");
         ui.horizontal_wrapped(|ui| {
             command_button(ui, &mut desk.commands, Command::AddStop, Button::new("Add this view").selected(true));
@@ -59,9 +60,8 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, presenter: &
         if shown.scene.tour.is_empty() {
             ui.weak("Set up a view, add it, and write its caption. The flights between stops make themselves.");
         }
-        let before = shown.scene.tour.clone();
-        for (index, stop) in before.iter().enumerate() {
-            let is_chosen = presenter.0.as_ref().is_some_and(|outing| outing.stop == index);
+        for (index, stop) in shown.scene.tour.clone().iter().enumerate() {
+            let is_chosen = presenter.outing.as_ref().is_some_and(|outing| outing.stop == index);
             let edge = if is_chosen { theme::ACCENT } else { theme::RULE };
             if is_chosen {
                 widgets::card(ui, edge, |ui| edit(ui, index, desk, shown, presenter));
@@ -69,7 +69,11 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk, shown: &mut Shown, presenter: &
                 desk.commands.push(Command::GoToStop(index));
             }
         }
-        if let Some(outing) = presenter.0.as_mut().filter(|_| shown.scene.tour != before) {
+        if shown.scene.tour == before {
+            return;
+        }
+        presenter.state = TourState::Edited;
+        if let Some(outing) = &mut presenter.outing {
             outing.is_running = false;
             outing.reword(shown);
         }
@@ -89,7 +93,7 @@ fn outline(ui: &mut Ui, index: usize, stop: &Stop) {
 
 fn edit(ui: &mut Ui, index: usize, desk: &mut Desk, shown: &mut Shown, presenter: &mut Presenter) {
     let (tour, [title, caption]) = (&mut shown.scene.tour, &mut desk.drafts);
-    let Some((outing, stop)) = presenter.0.as_mut().zip(tour.get_mut(index)) else { return };
+    let Some((outing, stop)) = presenter.outing.as_mut().zip(tour.get_mut(index)) else { return };
     ui.add(egui::Label::new(heading(index, stop)).truncate());
     title.edit(ui, &mut stop.title, "Title", 1);
     caption.edit(ui, &mut stop.caption, "Caption. {duration} or {finding} stands for the run's own.", 3);

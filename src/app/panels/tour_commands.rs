@@ -1,7 +1,7 @@
 //! Carries out what is asked of the tour.
 
 use super::{Desk, Left, Workings};
-use crate::app::presenter::Manner;
+use crate::app::presenter::{Manner, TourState};
 use crate::app::shortcuts::Command;
 use crate::scene::{MOST_STOPS, Stop};
 
@@ -11,7 +11,7 @@ const PRESENTER_KEYS: &str = "Right and Left: stops     Drag: take the controls 
 pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workings) -> bool {
     let (Some(shown), presenter) = (workings.shown.as_deref_mut(), &mut *workings.presenter) else { return false };
     let seen = || Stop::of(&workings.eye.as_seen(shown, &workings.screen.viewport));
-    match (command, &mut presenter.0) {
+    match (command, &mut presenter.outing) {
         (Command::Tour(manner), _) => {
             presenter.start(manner, shown);
             desk.left.take_if(|left| *left == Left::Start);
@@ -20,12 +20,12 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
         (Command::AddStop, outing) if shown.scene.tour.len() < MOST_STOPS => {
             let (index, stop) = (outing.as_ref().map_or(shown.scene.tour.len(), |outing| outing.stop + 1), seen());
             shown.scene.tour.insert(index.min(shown.scene.tour.len()), stop);
-            (desk.left, desk.drafts[1].wants_cursor) = (Some(Left::Tour), true);
+            (desk.left, desk.drafts[1].wants_cursor, presenter.state) = (Some(Left::Tour), true, TourState::Edited);
             return carry_out(Command::GoToStop(index), desk, workings);
         }
         (Command::GoToStop(index), _) => {
             presenter.start(Manner::Preview, shown);
-            if let Some(outing) = &mut presenter.0 {
+            if let Some(outing) = &mut presenter.outing {
                 outing.go_to(index);
                 outing.is_running = false;
             }
@@ -34,9 +34,12 @@ pub(super) fn carry_out(command: Command, desk: &mut Desk, workings: &mut Workin
             let seen = seen();
             if let Some(stop) = shown.scene.tour.get_mut(outing.stop) {
                 let Stop { title, caption, seconds, knob, orbit, .. } = std::mem::take(stop);
+                // A stop that left the knob to the user still does.
+                let knob = knob.and(seen.knob.clone());
                 *stop = Stop { title, caption, seconds, knob, orbit, ..seen };
             }
             outing.go_to(outing.stop);
+            presenter.state = TourState::Edited;
         }
         (Command::StepTour(by), Some(outing)) => {
             if let Some(next) = outing.stop.checked_add_signed(by).filter(|&next| next < shown.scene.tour.len()) {

@@ -33,7 +33,7 @@ pub(super) fn handle(
     takes_keys: bool,
 ) -> Option<(usize, u32)> {
     let (shown, viewport) = (workings.shown.as_deref_mut()?, workings.screen.viewport);
-    let stop = workings.presenter.0.as_ref().map(|outing| outing.stop).filter(|_| workings.eye.is_led);
+    let stop = workings.presenter.outing.as_ref().map(|outing| outing.stop).filter(|_| workings.eye.is_led);
     if stop.is_none()
         || world.ctx.input(|input| {
             input.pointer.delta() != egui::Vec2::ZERO || input.pointer.any_down() || input.is_scrolling()

@@ -17,7 +17,7 @@ use super::{WrongUsage, terminal};
 use crate::output::{Cut, FilmFormat, write_model};
 use crate::prepare::{self, write_atomically};
 use crate::scene::{Film, Scene, Shot, Viewport};
-use crate::views::Subject;
+use crate::views::{Subject, Theme};
 
 /// A GIF's delays are hundredths of a second, and browsers play a delay of one as ten.
 const FASTEST_GIF: f64 = 50.0;
@@ -158,6 +158,9 @@ impl Render {
 
     fn write_model(&self, material: &Material, viewport: Viewport) -> anyhow::Result<Vec<PathBuf>> {
         let shot = self.shot(material, viewport)?;
+        if shot.theme != Theme::default() {
+            terminal::note("note: a model has no theme, since its viewer chooses the background");
+        }
         write_atomically(&self.output, &material.inputs, |file| {
             write_model(&shot, &material.scene.title(), file).map_err(prepare::Error::at(&self.output))
         })?;

@@ -33,14 +33,20 @@ fn introduction(view: &View, subject: &Subject) -> String {
     let (run, catalog) = (&subject.run, subject.run.catalog());
     let has_grid = catalog.grid.is_meaningful() && run.grid().sizes().len() > 1;
     let grid = if has_grid { format!(" on a grid of {:#}", run.grid()) } else { String::new() };
-    let time = if run.memory().is_none() { format!(" ran for {}", rounded(catalog.duration)) } else { String::new() };
-    let key = match view {
-        View::Forest(_) if !run.is_counters_only() => {
-            "Each column is one of them: its solid part is work, and the thin stem above it is time lost."
-        }
-        _ => view.about(),
+    let count = counted(run.processors().len() as u64, if run.memory().is_some() { "thread" } else { "processor" });
+    let time = if run.memory().is_some() {
+        "used memory".to_owned()
+    } else {
+        format!("ran for {}", rounded(catalog.duration))
     };
-    format!("{}{grid}{time}. {key}", counted(run.processors().len() as u64, "processor"))
+    let key = match view {
+        View::Forest(_) if run.is_counters_only() => "Each column is one of them, and as tall as its counter.".to_owned(),
+        View::Forest(_) => {
+            "Each column is one of them. Its colours are how it spent the time, and a thin stem is waiting or communication.".to_owned()
+        }
+        _ => format!("{}.", view.about()),
+    };
+    format!("{count}{grid} {time}. {key}")
 }
 
 fn playing(view: &View, subject: &Subject) -> Stop {
@@ -55,10 +61,9 @@ fn playing(view: &View, subject: &Subject) -> Stop {
     let watch = first
         .filter(|when| when.length() < subject.run.whole().length() * 9 / 10)
         .map(|when| format!(" Watch what happens from {when}."));
-    let caption = format!(
-        "Here it is from start to end{pace}.{} The sound turns rough while some work longer than the rest.",
-        watch.unwrap_or_default()
-    );
+    let sound =
+        if subject.run.is_counters_only() { "" } else { " With the sound on, uneven work is heard as roughness." };
+    let caption = format!("Here it is from start to end{pace}.{}{sound}", watch.unwrap_or_default());
     let clock = Clock { shows: Shows::Sliding, speed: SPEED, looping: false, playing: true, ..Clock::default() };
     let mut view = view.clone();
     if let View::Forest(forest) = &mut view {
@@ -87,9 +92,12 @@ fn onset(finding: &Finding, subject: &Subject) -> Option<Stop> {
     let period = subject.diagnosis.period.filter(|&period| period * 8 < subject.run.whole().length());
     let around = period.map_or(when, |period| TimeRange::new(when.from - 2 * period, when.from + 5 * period));
     let range = subject.run.whole().clip(around);
-    let caption = format!("The order of events from {range}. Each row is a processor, and orange is waiting.");
+    let caption = format!(
+        "The order of events from {range}. Time runs to the right, processors lie in rows, and orange is waiting."
+    );
     let clock = Clock { from: TimeSpec::Time(range.from), to: TimeSpec::Time(range.to), ..Clock::default() };
-    let is_shown = fits(&view, subject) && range.length() > 0 && subject.run.memory().is_none();
+    let is_about_waiting = finding.why.blames_work() || is_on_the_path(finding.why);
+    let is_shown = is_about_waiting && fits(&view, subject) && range.length() > 0 && subject.run.memory().is_none();
     is_shown.then(|| Stop { clock: Some(clock), ..stop("How it unfolds", &caption, &view) })
 }
 
@@ -120,23 +128,46 @@ fn conclusion(subject: &Subject) -> String {
     match &diagnosis.findings[..] {
         [] => diagnosis.verdict.clone(),
         [first, rest @ ..] => {
-            let place = if first.place.ranks.is_empty() { String::new() } else { format!(" at {}", first.place.name) };
-            let code = first.place.region.as_ref().map(|region| format!(" in `{region}`")).unwrap_or_default();
+            let place = if first.place.ranks.is_empty() { String::new() } else { format!(", at {}", first.place.name) };
+            let code = first.place.region.as_ref().map(|region| format!(", in `{region}`")).unwrap_or_default();
             let rest: Vec<_> = rest.iter().map(named).collect();
             let then = if rest.is_empty() { String::new() } else { format!(" Then: {}.", rest.join(", ")) };
-            format!("{} Look first at the {}{place}{code}.{then}", diagnosis.verdict, first.why.title())
+            format!("{} The first thing to mend: {}{place}{code}.{then}", diagnosis.verdict, first.why.title())
         }
     }
+}
+
+/// Each run by itself with its first finding, and then the `change` between them.
+fn comparison(change: &str, overview: &View, first: &Subject) -> Vec<Stop> {
+    let of_run = |(run, member): (usize, &Subject)| {
+        let view = View::all().into_iter().find(|view| !view.spans_runs() && fits(view, member) && view.opens(member));
+        let view = view.unwrap_or(View::Forest(Forest::default()));
+        let diagnosis = &member.diagnosis;
+        let verdict = diagnosis.findings.first().map_or(&diagnosis.verdict, |finding| &finding.text);
+        let (count, time) =
+            (counted(member.run.processors().len() as u64, "processor"), rounded(member.run.catalog().duration));
+        let mut stop =
+            stop(&first.company.title(run).unwrap_or_default(), &format!("{count} ran for {time}. {verdict}"), &view);
+        stop.exhibits[0].run = Some(run);
+        stop
+    };
+    first
+        .members()
+        .enumerate()
+        .take(MOST_FINDINGS)
+        .map(of_run)
+        .chain([stop("What changed", change, overview)])
+        .collect()
 }
 
 impl Scene {
     /// A flight from the overview through each finding. It has at least one stop.
     pub fn automatic_tour(&self, subject: &Subject) -> Vec<Stop> {
         let overview = Self::opening_views(subject).into_iter().next().unwrap_or(View::Forest(Forest::default()));
-        let mut stops = vec![stop(&self.title(), &introduction(&overview, subject), &overview)];
         if let Ok(Some(change)) = self.what_changed(subject) {
-            stops.push(stop("What changed", &change, &overview));
+            return comparison(&change, &overview, subject);
         }
+        let mut stops = vec![stop(&self.title(), &introduction(&overview, subject), &overview)];
         if subject.run.catalog().has_timeline && subject.run.whole().length() > 0 {
             stops.push(playing(&overview, subject));
         }

@@ -16,8 +16,7 @@ pub use self::film::Film;
 pub use self::leg::{Leg, Visit};
 pub use self::lesson::{Knob, Lesson, Notch};
 use super::{Clock, Exhibit, Pose, Scene};
-use crate::run::NamedBlock;
-use crate::run::{Error, Result};
+use crate::run::{Error, NamedBlock, Result, Run};
 use crate::sound;
 
 /// The most stops in a tour.
@@ -79,6 +78,7 @@ impl Stop {
     /// A stop at what `scene` shows now.
     pub fn of(scene: &Scene) -> Self {
         Self {
+            knob: scene.notch().cloned(),
             exhibits: scene.exhibits.clone(),
             camera: scene.camera,
             clock: Some(scene.clock.clone()),
@@ -114,6 +114,21 @@ impl Scene {
                 .map_err(|error| Error::Invalid(format!("stop {number}: {error}")))?;
         }
         self.tour = tour;
+        Ok(())
+    }
+
+    /// Finds the stops that ask for what `run` does not have, before anyone stands in front of a class.
+    pub fn check_stops_on(&self, run: &Run) -> Result<()> {
+        for (number, stop) in (1..).zip(&self.tour).filter(|(_, stop)| stop.knob.is_none()) {
+            let is_outside =
+                stop.clock.as_ref().is_some_and(|it| it.range(run).length() == 0 && run.whole().length() > 0);
+            let off_grid = stop.select.as_ref().and_then(|block| block.on(run.grid()).err());
+            if let Some(fault) =
+                off_grid.or(is_outside.then(|| format!("its range is outside that from {}", run.whole())))
+            {
+                return Err(Error::Invalid(format!("stop {number} of the tour does not fit this run: {fault}")));
+            }
+        }
         Ok(())
     }
 

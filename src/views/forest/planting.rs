@@ -32,7 +32,7 @@ impl<'a> Planting<'a> {
         // These two are sums over all.
         let needs_everyone = plan.profile.is_some() || forest.detail == Detail::Operations;
         let metrics = Vec::from_iter(forest.metric(inputs.subject).cloned());
-        let cast = if needs_everyone { Cast::everyone(run) } else { inputs.cast(&metrics)? };
+        let cast = inputs.cast(&metrics)?;
         let thicket = is_crowded(plan, run).then(|| Thicket::new(run, plan, inputs.sight));
         let (candidates, cast) = if let Some(thicket) = &thicket {
             (cast.members().collect(), cast.with(run, thicket.processors()))
@@ -40,6 +40,7 @@ impl<'a> Planting<'a> {
             let shown = plan.shown_processors();
             (shown.clone(), cast.with(run, shown))
         };
+        let cast = if needs_everyone { Cast::everyone(run) } else { cast };
         Ok((Self { run, plan, thicket, candidates }, inputs.subject.sample_of(cast, inputs.moment)?))
     }
 
