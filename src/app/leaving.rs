@@ -3,7 +3,6 @@
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowCloseRequested};
 
-use super::Step;
 use super::pace::Pace;
 use super::presenter::{Presenter, TourState};
 
@@ -12,7 +11,7 @@ use super::presenter::{Presenter, TourState};
 pub(super) struct Leaving(pub bool);
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Leaving>().add_systems(Last, close.in_set(Step::Load));
+    app.init_resource::<Leaving>().add_systems(Update, close);
 }
 
 fn close(

@@ -211,7 +211,16 @@ impl Loading {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, open_dropped).add_systems(Last, (show_loaded, set_wake).chain().in_set(Step::Load));
+    app.add_systems(Update, (open_dropped, set_title.run_if(resource_exists_and_changed::<Title>)))
+        .add_systems(Last, (show_loaded, set_wake).chain().in_set(Step::Load));
+}
+
+#[derive(Resource)]
+struct Title(String);
+
+/// Bevy passes changes of a window on in `Last`, and loses one that comes after that if an event arrives first.
+fn set_title(title: Res<Title>, mut window: Single<&mut Window, With<PrimaryWindow>>) {
+    window.title.clone_from(&title.0);
 }
 
 fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut loading: ResMut<Loading>, mut trouble: ResMut<Trouble>) {
@@ -228,7 +237,6 @@ fn show_loaded(
     mut trouble: ResMut<Trouble>,
     mut pace: ResMut<Pace>,
     mut eye: Single<&mut Eye>,
-    mut window: Single<&mut Window, With<PrimaryWindow>>,
     mut presenter: ResMut<Presenter>,
     screen: Res<Screen>,
     watch: Res<Watch>,
@@ -260,7 +268,7 @@ fn show_loaded(
                 (None, Some(manner)) if is_done && !job.is_reload => presenter.start(manner, &mut shown),
                 _ => {}
             }
-            window.title = format!("{} - tracescape", job.title);
+            commands.insert_resource(Title(format!("{} - tracescape", job.title)));
             commands.insert_resource(survey);
             commands.insert_resource(shown);
         }

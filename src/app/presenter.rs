@@ -156,7 +156,7 @@ impl Presenter {
 
 pub(super) fn plugin(app: &mut App) {
     let lead = (set_out, lead).chain().run_if(resource_exists::<Shown>).after(Step::Load).before(Step::Move);
-    app.init_resource::<Presenter>().add_systems(Last, (lead, fill_screen));
+    app.init_resource::<Presenter>().add_systems(Update, fill_screen).add_systems(Last, lead);
 }
 
 fn set_out(
