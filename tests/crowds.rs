@@ -105,3 +105,15 @@ fn a_cast_finds_its_members_and_no_others() {
     assert!(slots.into_iter().eq(0..cast.count()) && cast.slot(32_767) == Some(cast.count() - 1));
     assert_eq!(cast.estimate(cast.members()), 32_768);
 }
+
+#[test]
+fn one_slow_rank_in_a_crowd_is_heard() {
+    let roughness = |slow| {
+        let (mut scene, mut subject) = large(slow);
+        subject.diagnosis.findings.clear();
+        play_the_second_iteration(&mut scene, &subject);
+        scene.sound.on = true;
+        scene.voicing(&subject, Pose::HOME, std::iter::empty(), None).unwrap().mix.roughness
+    };
+    assert!(roughness("") < 0.05 && roughness("rank:20000") > 0.5);
+}

@@ -1,5 +1,6 @@
 //! How far processors are from what is usual, and how rough that sounds.
 
+use crate::analysis::Each;
 use crate::run::{Kind, Run};
 
 /// Up to this share of a metric's size, spread is the jitter of a healthy run.
@@ -20,16 +21,18 @@ pub(super) struct Spread {
 }
 
 impl Spread {
-    /// The medians are those of the whole run, so that a layer that is slow throughout is rough too.
-    pub fn of(run: &Run, values: &[f64], heard: &[u32]) -> Self {
+    /// The medians are those of the whole run, so that a layer that is slow throughout is rough too. `fair` is an even
+    /// sample of the `heard`.
+    pub fn of(run: &Run, values: &Each<f64>, heard: &[u32], fair: &[u32]) -> Self {
         let processors = run.processors();
         let medians = Kind::ALL.map(|kind| {
-            let own = values.iter().zip(processors).filter(|(_, processor)| processor.kind() == kind);
-            median(own.map(|(&value, _)| value).collect())
+            let own =
+                values.pairs().filter(|&(id, _)| processors[id as usize].kind() == kind && values.cast.is_typical(id));
+            median(own.map(|(_, &value)| value).collect())
         });
         let distance = |&id: &u32| (values[id as usize] - medians[processors[id as usize].kind() as usize]).abs();
-        let distances = || heard.iter().map(distance);
-        Self { furthest: distances().fold(0.0, f64::max), mean: distances().map(|d| d / heard.len() as f64).sum() }
+        let mean = fair.iter().map(distance).map(|each| each / fair.len() as f64).sum();
+        Self { furthest: heard.iter().map(distance).fold(0.0, f64::max), mean }
     }
 
     /// From 0 to 1. The furthest counts most, since one slow processor holds up any number of others.

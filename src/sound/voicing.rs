@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::spread::Spread;
 use super::tuning::Compass;
-use super::{Listening, Mix, Pace, SOLOS, Settings};
-use crate::analysis::Unit;
+use super::{Listening, Mix, Pace, SOLOS, Settings, Statistic};
+use crate::analysis::{Cast, Unit};
 use crate::run::text::{counted, percent, shortened};
 use crate::run::{Direction, Nanos, Result, Run, TimeRange};
 use crate::views::{Inputs, Moment, Motion};
@@ -38,24 +38,31 @@ impl From<Mix> for Voicing {
 }
 
 impl Voicing {
-    /// Measures the run, in time proportional to its processors. With the sound off it is silence, at no cost.
+    /// Measures the run, or a cast of a large one. With the sound off it is silence, at no cost.
     pub fn of(settings: &Settings, inputs: &Inputs<'_>, listening: &Listening<'_>) -> Result<Self> {
         let mut voicing = Self::default();
         if !settings.on {
             return Ok(voicing);
         }
         let (subject, run) = (inputs.subject, &inputs.subject.run);
-        let heard = heard(run, listening.among);
+        let (metric, soloists) = (settings.heard_metric(subject), soloists(inputs, listening.among));
+        let named = soloists.iter().chain(listening.among.unwrap_or_default()).copied();
+        let cast = inputs.cast(std::slice::from_ref(metric))?.with(run, named);
+        let heard = heard(run, &cast, listening.among);
         if heard.is_empty() || listening.presence <= 0.0 {
             voicing.tell("silence", "no processor has data now".to_owned());
             return Ok(voicing);
         }
-        let metric = settings.heard_metric(subject);
         let (unit, title) = (metric.unit(), metric.title());
         let compass = Compass::new(unit, subject.extremes(metric, inputs.moment)?);
-        let values = inputs.sample()?.values(metric)?;
+        let values = subject.sample_of(cast.clone(), inputs.moment)?.by_processor(metric)?;
 
-        let level = settings.statistic.of(heard.iter().map(|&id| values[id as usize]));
+        // Those that were picked for standing out would pull a mean their way.
+        let is_fair = |id: &u32| listening.among.is_some() || cast.is_typical(*id);
+        let fair = Some(Vec::from_iter(heard.iter().copied().filter(is_fair))).filter(|fair| !fair.is_empty());
+        let fair = fair.as_ref().unwrap_or(&heard);
+        let is_extreme = matches!(settings.statistic, Statistic::Highest | Statistic::Lowest);
+        let level = settings.statistic.of(if is_extreme { &heard } else { fair }.iter().map(|&id| values[id as usize]));
         let of_whom = listening.among.map(|_| format!(" of {}", counted(heard.len() as u64, "processor")));
         let statistic = settings.statistic.name();
         let (pitch, roughness) = if let Some(Motion { breath, sag }) = listening.motion {
@@ -64,19 +71,19 @@ impl Voicing {
             ((0.55 + 0.35 * breath - 0.5 * sag).clamp(0.0, 1.0), sag * sag)
         } else {
             voicing.tell("pitch", format!("{statistic} {title}{}, {}", of_whom.unwrap_or_default(), unit.show(level)));
-            let spread = Spread::of(run, &values, &heard);
+            let spread = Spread::of(run, &values, &heard, fair);
             voicing.tell("roughness", format!("spread, up to {} from the median", unit.show(spread.furthest)));
             (compass.pitch(level), spread.roughness(compass.size))
         };
 
         let mut rate = 0.0;
         if settings.clicks && run.catalog().messages.count > 0 {
-            rate = messages_per_second(run, inputs.moment, listening)?;
+            rate = messages_per_second(run, &cast, inputs.moment, listening)?;
             voicing.tell("clicks", format!("messages, {} a second", Unit::Plain.show(rate.round())));
         }
 
         let mut solos = [None; SOLOS];
-        for ((solo, name), id) in solos.iter_mut().zip(SOLO_NAMES).zip(soloists(inputs, listening.among)) {
+        for ((solo, name), id) in solos.iter_mut().zip(SOLO_NAMES).zip(soloists) {
             let value = values[id as usize];
             *solo = Some(compass.pitch(value));
             voicing.tell(name, format!("{}, {}", shortened(run.processor_name(id), 24), unit.show(value)));
@@ -110,14 +117,14 @@ impl Voicing {
 }
 
 /// The processors that are listened to.
-fn attended(run: &Run, among: Option<&[u32]>) -> Vec<u32> {
+fn attended(run: &Run, cast: &Cast, among: Option<&[u32]>) -> Vec<u32> {
     let all = run.processor_ids();
-    among.map_or_else(|| all.clone().collect(), |ids| ids.iter().copied().filter(|id| all.contains(id)).collect())
+    among.map_or_else(|| cast.members().collect(), |ids| ids.iter().copied().filter(|id| all.contains(id)).collect())
 }
 
 /// Those that make the chord. Lanes that only serve others are mostly idle, and are left out if there are others.
-fn heard(run: &Run, among: Option<&[u32]>) -> Vec<u32> {
-    let mut heard = attended(run, among);
+fn heard(run: &Run, cast: &Cast, among: Option<&[u32]>) -> Vec<u32> {
+    let mut heard = attended(run, cast, among);
     let shares_work = |&id: &u32| run.processors()[id as usize].kind().shares_work();
     if heard.iter().any(shares_work) {
         heard.retain(shares_work);
@@ -129,7 +136,11 @@ fn soloists(inputs: &Inputs<'_>, among: Option<&[u32]>) -> Vec<u32> {
     let (selection, run) = (inputs.selection, &inputs.subject.run);
     match among {
         None => selection.range(run.processor_ids()).copied().take(SOLOS).collect(),
-        Some(_) => attended(run, among).into_iter().filter(|id| selection.contains(id)).take(SOLOS).collect(),
+        Some(_) => attended(run, &Cast::everyone(run), among)
+            .into_iter()
+            .filter(|id| selection.contains(id))
+            .take(SOLOS)
+            .collect(),
     }
 }
 
@@ -141,7 +152,7 @@ fn onset(moment: Moment, pace: Pace) -> f32 {
 }
 
 /// How many messages are sent in a real second.
-fn messages_per_second(run: &Run, moment: Moment, listening: &Listening<'_>) -> Result<f64> {
+fn messages_per_second(run: &Run, cast: &Cast, moment: Moment, listening: &Listening<'_>) -> Result<f64> {
     let Moment { window, range, moving_length, .. } = moment;
     let (counted, seconds) = match listening.pace {
         Pace::Paused => (window, WINDOW_SECONDS),
@@ -156,8 +167,11 @@ fn messages_per_second(run: &Run, moment: Moment, listening: &Listening<'_>) -> 
         Pace::Playing { .. } => return Ok(0.0),
     };
     let sent = |id| Ok(run.traffic(id, Direction::Sent, counted)?.count as f64);
-    let count: Result<f64> = attended(run, listening.among).into_par_iter().with_min_len(2048).map(sent).sum();
-    Ok(count? / seconds)
+    let mut senders = attended(run, cast, listening.among);
+    senders.retain(|&id| listening.among.is_some() || cast.is_typical(id));
+    let stands_for = if listening.among.is_some() { 1.0 } else { run.processors().len() as f64 / senders.len() as f64 };
+    let count: Result<f64> = senders.into_par_iter().with_min_len(2048).map(sent).sum();
+    Ok(count? * stands_for / seconds)
 }
 
 /// A digest of all that the user can change while paused, and would want to hear.

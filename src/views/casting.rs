@@ -59,14 +59,14 @@ impl Subject {
     }
 
     /// A `cast` at `moment`.
-    pub(super) fn sample_of(&self, cast: Cast, Moment { window, interval, .. }: Moment) -> Result<Sample<'_>> {
+    pub fn sample_of(&self, cast: Cast, Moment { window, interval, .. }: Moment) -> Result<Sample<'_>> {
         if cast.is_everyone() { self.sample(window, interval) } else { Sample::of_cast(&self.run, window, cast) }
     }
 }
 
 impl Inputs<'_> {
     /// Whom to measure to see the ends of work and of `metrics`, the guilty and the selected.
-    pub(super) fn cast(&self, metrics: &[Metric]) -> Result<Cast> {
+    pub fn cast(&self, metrics: &[Metric]) -> Result<Cast> {
         let findings = &self.subject.diagnosis.findings;
         let blaming = findings.iter().find(|finding| finding.why.blames_work());
         let told = [self.finding.and_then(|index| findings.get(index)), findings.first(), blaming];
