@@ -59,7 +59,7 @@ impl Voicing {
 
         // Those that were picked for standing out would pull a mean their way.
         let is_fair = |id: &u32| listening.among.is_some() || cast.is_typical(*id);
-        let fair = Some(Vec::from_iter(heard.iter().copied().filter(is_fair))).filter(|fair| !fair.is_empty());
+        let fair = Some(heard.iter().copied().filter(is_fair).collect::<Vec<_>>()).filter(|fair| !fair.is_empty());
         let fair = fair.as_ref().unwrap_or(&heard);
         let is_extreme = matches!(settings.statistic, Statistic::Highest | Statistic::Lowest);
         let level = settings.statistic.of(if is_extreme { &heard } else { fair }.iter().map(|&id| values[id as usize]));
