@@ -78,6 +78,7 @@ pub(super) struct SceneOptions {
 }
 
 impl SceneOptions {
+    #[cfg(feature = "viewer")]
     pub fn is_demo(&self) -> bool {
         self.trace.is_none() && self.lesson.is_none()
     }
@@ -228,7 +229,6 @@ impl SceneOptions {
 
 /// The width and height of a picture.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "it is parsed only to be refused"))]
 pub(super) struct Size(pub UVec2);
 
 impl FromStr for Size {

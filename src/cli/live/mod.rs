@@ -65,7 +65,6 @@ pub(super) struct Live {
 
 /// How far the window's picture was behind the program, just before each was replaced.
 #[derive(Serialize)]
-#[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only a window has one"))]
 struct Lag {
     median_s: f64,
     p95_s: f64,
