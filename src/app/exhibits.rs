@@ -13,7 +13,7 @@ use super::pace::Pace;
 use super::{Screen, Shown, Step, Trouble};
 use crate::run;
 use crate::scene::{Placed, Showing};
-use crate::views::{Drawing, Subject};
+use crate::views::{Drawing, Subject, eased};
 
 /// A drawing that takes longer than this is made on another thread from then on.
 const FRAME_SHARE: Duration = Duration::from_millis(6);
@@ -80,9 +80,9 @@ impl Exhibited {
         let Some(mut change) = self.change.take() else { return };
         change.seconds += pace.seconds;
         let share = change.seconds / CHANGE_SECONDS;
-        let eased = (share < 1.0).then(|| change.to.eased_from(&change.from, share * share * (3.0 - 2.0 * share)));
-        (self.drawing, self.change) = match eased.flatten() {
-            Some(eased) => (Arc::new(eased), Some(change)),
+        let between = (share < 1.0).then(|| change.to.eased_from(&change.from, eased(share)));
+        (self.drawing, self.change) = match between.flatten() {
+            Some(between) => (Arc::new(between), Some(change)),
             None => (change.to, None),
         };
         pace.is_moving = true;

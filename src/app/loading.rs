@@ -117,11 +117,7 @@ impl Job {
                 Ok(Arc::new(scene.load_with(run, &reporter)?))
             };
             let subject = match known {
-                Some(subject) => scene
-                    .fit(&subject)
-                    .and_then(|()| scene.check_stops_on(&subject.run))
-                    .map(|()| subject)
-                    .map_err(prepare::Error::at(&title))?,
+                Some(subject) => scene.fit_with_tour(&subject).map(|()| subject).map_err(prepare::Error::at(&title))?,
                 None => load(&mut scene)?,
             };
             finish(&mut scene, &subject)?;

@@ -246,7 +246,7 @@ impl Scene {
     /// The same, if the `first` run is open.
     pub fn load_with(&mut self, first: Arc<Run>, progress: &Progress) -> Result<Subject, Error> {
         let subject = self.open_runs(first, progress)?;
-        self.fit(&subject).and_then(|()| self.check_stops_on(&subject.run)).map_err(Error::at(self.source.path()))?;
+        self.fit_with_tour(&subject).map_err(Error::at(self.source.path()))?;
         Ok(subject)
     }
 

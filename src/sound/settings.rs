@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Snap;
-use super::spread::median;
-use crate::analysis::Metric;
+use crate::analysis::{Metric, median};
 use crate::views::{Controls, Subject, palette};
 
 /// How the values of many processors become one pitch.
@@ -34,7 +33,7 @@ impl Statistic {
         let count = values.len() as f64;
         match self {
             Self::Mean => values.map(|value| value / count).sum(),
-            Self::Median => median(values.collect()),
+            Self::Median => median(&mut values.collect::<Vec<_>>()),
             Self::Highest => values.fold(f64::MIN, f64::max),
             Self::Lowest => values.fold(f64::MAX, f64::min),
         }

@@ -1,18 +1,12 @@
 //! How far processors are from what is usual, and how rough that sounds.
 
-use crate::analysis::Each;
+use crate::analysis::{Each, median};
 use crate::run::{Kind, Run};
 
 /// Up to this share of a metric's size, spread is the jitter of a healthy run.
 const CALM: f64 = 0.06;
 /// With this much more, roughness is at about two thirds. It never quite saturates, so worse is heard as worse.
 const ROUGH: f64 = 0.17;
-
-/// The lower of two middle values, or 0 of none.
-pub(super) fn median(mut values: Vec<f64>) -> f64 {
-    let middle = values.len().saturating_sub(1) / 2;
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
-}
 
 /// The distances of some processors from the median of their kind.
 pub(super) struct Spread {
@@ -28,7 +22,7 @@ impl Spread {
         let medians = Kind::ALL.map(|kind| {
             let own =
                 values.pairs().filter(|&(id, _)| processors[id as usize].kind() == kind && values.cast.is_typical(id));
-            median(own.map(|(_, &value)| value).collect())
+            median(&mut own.map(|(_, &value)| value).collect::<Vec<_>>())
         });
         let distance = |&id: &u32| (values[id as usize] - medians[processors[id as usize].kind() as usize]).abs();
         let mean = fair.iter().map(distance).map(|each| each / fair.len() as f64).sum();

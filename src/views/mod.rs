@@ -57,7 +57,7 @@ pub use self::diagram::{Components, Detail, Diagrams, Piece};
 pub use self::dial::{Kiviat, Pie, RadialPie, Scalar};
 pub use self::drawing::{
     Aabb, Action, Caption, Drawing, Inscription, Inside, Label, LabelStyle, LegendEntry, MapFloor, Mark, Sector, Shape,
-    Side, Target,
+    Side, Target, eased,
 };
 pub use self::facts::Facts;
 pub use self::forest::{Difference, Forest, Layers, Layout, SpaceTime};
@@ -181,6 +181,11 @@ pub struct Look {
     pub field: f32,
     /// The part of it that the user has gone into.
     pub part: Option<Aabb>,
+}
+
+impl Look {
+    /// Straight at a page or a board.
+    const FRONT: Self = Self { yaw: 0.0, pitch: 0.0, field: 20.0, part: None };
 }
 
 /// A place among the marks from which to walk, in the units of the drawing.

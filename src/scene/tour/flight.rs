@@ -5,18 +5,12 @@ use std::f32::consts::PI;
 use glam::Vec3;
 
 use crate::scene::{Pose, Staged, Viewport};
-use crate::views::FLOOR_SPACING;
+use crate::views::{FLOOR_SPACING, eased};
 
 /// The straight pieces in which a way is tried.
 const PIECES: u32 = 96;
 /// The heights of the arcs that are tried, in heights of the tallest exhibit.
 const LIFTS: [f32; 7] = [0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
-
-/// From 0 to 1, with a soft start and end.
-pub(super) fn eased(share: f32) -> f32 {
-    let share = share.clamp(0.0, 1.0);
-    share * share * (3.0 - 2.0 * share)
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Flight {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::Stop;
-use super::flight::{Flight, eased, way_aside};
+use super::flight::{Flight, way_aside};
 use crate::prepare::Error;
 use crate::run::{self, Progress};
 use crate::scene::shot::staged;
 use crate::scene::{Clock, Placed, Pose, Scene, Shot, Staged, Subtitle, Viewport};
-use crate::views::{self, Aabb, Subject};
+use crate::views::{self, Aabb, Subject, eased};
 
 /// A little slower than people read subtitles, as they have a picture to take in too.
 const LETTERS_PER_SECOND: f32 = 17.0;

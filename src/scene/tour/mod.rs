@@ -16,8 +16,9 @@ pub use self::film::Film;
 pub use self::leg::{Leg, Visit};
 pub use self::lesson::{Knob, Lesson, Notch};
 use super::{Clock, Exhibit, Pose, Scene};
-use crate::run::{Error, NamedBlock, Result, Run};
+use crate::run::{Error, NamedBlock, Result};
 use crate::sound;
+use crate::views::Subject;
 
 /// The most stops in a tour.
 pub const MOST_STOPS: usize = 500;
@@ -117,8 +118,10 @@ impl Scene {
         Ok(())
     }
 
-    /// Finds the stops that ask for what `run` does not have, before anyone stands in front of a class.
-    pub fn check_stops_on(&self, run: &Run) -> Result<()> {
+    /// Fits the scene, and finds the stops that ask for what the run does not have before anyone stands in front of a class.
+    pub fn fit_with_tour(&mut self, subject: &Subject) -> Result<()> {
+        self.fit(subject)?;
+        let run = &subject.run;
         for (number, stop) in (1..).zip(&self.tour).filter(|(_, stop)| stop.knob.is_none()) {
             let is_outside =
                 stop.clock.as_ref().is_some_and(|it| it.range(run).length() == 0 && run.whole().length() > 0);

@@ -182,7 +182,7 @@ impl ViewKind for SourceText {
     }
 
     fn look(&self) -> Option<Look> {
-        Some(Look { yaw: 0.0, pitch: 0.0, field: 20.0, part: None })
+        Some(Look::FRONT)
     }
 
     fn draw(&self, inputs: &Inputs<'_>) -> Result<Drawing> {

@@ -9,6 +9,12 @@ use super::{Drawing, Mark, Shape};
 /// Inscriptions are left out on the way, so a drawing that is mostly text changes at once.
 const MOST_BLANKED: usize = 24;
 
+/// From 0 to 1, with a soft start and end.
+pub fn eased(share: f32) -> f32 {
+    let share = share.clamp(0.0, 1.0);
+    share * share * (3.0 - 2.0 * share)
+}
+
 fn swung(from: Vec3, to: Vec3, share: f32) -> Vec3 {
     let turn = (to.x.atan2(to.z) - from.x.atan2(from.z) + PI).rem_euclid(TAU) - PI;
     (Quat::from_rotation_y(turn * share) * from).lerp(Quat::from_rotation_y(turn * (share - 1.0)) * to, share)

@@ -9,6 +9,7 @@ mod words;
 
 use glam::Vec3;
 
+pub use self::easing::eased;
 pub use self::mark::{Mark, Shape};
 pub use self::sector::Sector;
 pub use self::space::{Aabb, Side};

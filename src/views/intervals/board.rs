@@ -13,7 +13,7 @@ use crate::views::{Aabb, Action, Drawing, Inscription, Look, Mark, Shape, Target
 
 /// It fills a wide picture.
 pub const FULL: Vec2 = Vec2::new(168.0, 76.0);
-pub const LOOK: Look = Look { yaw: 0.0, pitch: 0.0, field: 20.0, part: None };
+pub const LOOK: Look = Look::FRONT;
 pub const IMBALANCE_NOTE: &str = "red line: imbalance, the work if all were as slow as the slowest";
 /// Anything narrower would be under half a pixel.
 const THINNEST: f32 = 0.06;

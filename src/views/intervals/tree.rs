@@ -59,7 +59,7 @@ fn lay_out(nodes: &[Node]) -> Vec<Patch> {
 fn draw_edge(board: &mut Board, from: Vec2, to: Vec2, width: f32, colour: Colour) {
     let point = |step: u8| {
         let (share, rest) = (f32::from(step) / f32::from(BEND_STEPS), 1.0 - f32::from(step) / f32::from(BEND_STEPS));
-        from + (to - from) * Vec2::new(1.5 * share * rest + share.powi(3), share * share * (3.0 - 2.0 * share))
+        from + (to - from) * Vec2::new(1.5 * share * rest + share.powi(3), crate::views::eased(share))
     };
     (0..BEND_STEPS).for_each(|step| board.line(point(step), point(step + 1), width, colour));
 }

@@ -80,7 +80,7 @@ impl ViewKind for Scaling {
     }
 
     fn look(&self) -> Option<Look> {
-        Some(Look { yaw: 0.0, pitch: 0.0, field: 20.0, part: None })
+        Some(Look::FRONT)
     }
 
     fn bounds(&self, _: &Run) -> Aabb {

@@ -12,7 +12,7 @@ pub const RIGHT: f32 = 88.0;
 pub const BOTTOM: f32 = 4.0;
 pub const TOP: f32 = 68.0;
 pub const WIDTH: f32 = RIGHT - LEFT;
-pub const LOOK: Look = Look { yaw: 0.0, pitch: 0.0, field: 20.0, part: None };
+pub const LOOK: Look = Look::FRONT;
 /// About a pixel of a small window.
 pub const HAIR: f32 = 0.15;
 const SHORTEST_RANGE: Nanos = 10;
